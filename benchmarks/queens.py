@@ -79,8 +79,9 @@ def main() -> None:
             show([generated("diagonals", "n-2", side, 60)])
         return
     show([counting(side) for side in (15, 16)])
-    [(_, hard)] = Generator.model_validate({"kind": "diagonals", "amount": 22, "seeds": 1}).statements(24)
-    show([two_threads("count 17", queens_problem(17) | {"count": True}), two_threads("diagonals 24", hard)])
+    whole, cornered = queens_problem(17), queens_problem(16, forbidden=[(0, 0)])
+    counts = {"count 17": whole, "count 16 without a1": cornered}
+    show([two_threads(name, keys | {"count": "solutions"}) for name, keys in counts.items()])
     if arguments.instances:
         sets = ["diag-16", "diag-21", "queens.28", *(["queens.48", "queens.5"] if arguments.blocked else [])]
         show([published(arguments.instances, pattern, 10) for pattern in sets])

@@ -216,6 +216,24 @@ def completion(rng, scale):
     return keys | parts.counting(rng)
 
 
+def excluded_diagonals(rng, scale):
+    """Enough are gone that the sums of the others' numbers matter. Some rows and columns may go too."""
+    keys = parts.board(rng, scale.sides, square=1)
+    kind, side = _queens(rng, keys), min(parts.shape(keys))
+    gone = rng.choice([0, 0, 1, 2]) * (side > 3)
+    rows, columns = (rng.sample(range(side), gone) for _ in range(2))
+    diagonals = [(sign, number) for sign in (1, -1) for number in range(1 - side, side)]
+    excluded = rng.sample(diagonals, rng.randint(0, side))
+    keys["forbidden"] = parts.names(
+        (r, c)
+        for r, c in parts.cells(keys)
+        if r in rows or c in columns or (1, r + c + 1 - side) in excluded or (-1, r - c) in excluded
+    )
+    if keys["place"][kind] in ("fill", side):
+        keys["place"][kind] = side - gone
+    return keys | parts.counting(rng)
+
+
 def _limit_on_attackers(rng, keys, letters):
     rule = {
         "attackers": rng.choice([0, 1, 1, 2, "0..1", "0..1", "0..2", "1..2", "1..any", "2..any"]),

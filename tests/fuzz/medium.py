@@ -22,6 +22,7 @@ FAMILIES = {
     "loose": (3, families.loose_independent, Scale(SIDES, range(3, 6), range(20, 60))),
     "symmetric": (4, families.symmetric_independent, Scale((6, 7, 8, 9), PIECES, None)),
     "completion": (8, families.completion, Scale(SIDES, PIECES, None)),
+    "diagonals": (3, families.excluded_diagonals, Scale(SIDES, PIECES, None)),
     "queens": (1, families.queens, Scale((7, 7, 8, 8, 9), PIECES, None)),
     "short range": (6, families.short_range, CONFINED),
     "quotas": (5, families.quotas, CONFINED),

@@ -55,6 +55,7 @@ FAMILIES = {
     "loose": (4, _aimed(families.loose_independent, OPEN, OPEN, CONFINED)),
     "symmetric": (5, _aimed(families.symmetric_independent, OPEN, OPEN, CONFINED)),
     "completion": (7, _aimed(families.completion, Scale((2, 3, 4, 5, 5, 6, 6, 7), range(3, 7), None))),
+    "diagonals": (3, _aimed(families.excluded_diagonals, Scale((1, 4, 5, 5, 6, 6), range(3, 7), None))),
     "queens": (3, lambda rng: families.queens(rng, Scale((1, 2, 3, 4, 4, 5, 5, 6), range(1, 7), None))),
     "queen cousins": (
         3,

@@ -2,9 +2,11 @@
 
 Idea: only the free squares and their lines are kept (`reduced`). A node takes a square and afterwards
 excludes it (`tree`), weights on the lines bound it and choose the square (`scaling`), and small boards are
-finished with vector instructions (`endgame`).
+finished with vector instructions (`endgame`). Where sums leave few choices of diagonals, each is searched
+apart (`diagonal_sets`).
 
 Complete because a branch is binary, and the bound holds for any weights, with a margin far above rounding.
+Each solution holds exactly one choice of diagonals.
 
 Source: the problem is Gent, Jefferson and Nightingale's (CSPLib 79 and 80); the weights are Sinkhorn's
 scaling.

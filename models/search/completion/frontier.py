@@ -20,6 +20,7 @@ from models.runtime.listing import UNLIMITED
 from models.runtime.tasks import Flag, TaskResult
 from models.runtime.workload import Workload
 from models.search.completion import endgame
+from models.search.completion.diagonal_sets import diagonal_choices, fills_rows_and_columns
 from models.search.completion.placements import mark_representatives
 from models.search.completion.reduced import Reduced
 from models.search.completion.tree import EXCLUDED, FORCED, TRIED, Effort, explore
@@ -33,6 +34,12 @@ DIVE_EFFORT = Threshold("completion.dive-effort", 100, small=(1, 5))
 UNSCALED_QUEENS = Threshold("completion.unscaled-queens", 4, small=(1, 2))
 """A node that needs no more than these is not worth a bound."""
 ENDGAME_SQUARES = Threshold("completion.endgame-squares", endgame.MOST_SQUARES, small=(0, 8))
+DIAGONAL_QUEENS = Threshold("completion.diagonal-queens", 20, small=(1,))
+DIAGONAL_CHOICES = Threshold("completion.diagonal-choices", 4096, small=(3, 200))
+"""With fewer queens, or more choices of diagonals, it does not pay to search the choices one by one."""
+DIAGONAL_EFFORT = Threshold("completion.diagonal-effort", 2**25, small=(20_000, 2**25))
+"""For the first attempt to list the choices. A search that goes on tries again, with `LAST_ATTEMPT`."""
+LAST_ATTEMPT = 2**30
 BUFFER = Threshold("completion.buffer", 2**21, small=(8, 64, 400))
 """The most squares in one task's solutions."""
 
@@ -147,11 +154,31 @@ class PathSearch:
             Slice(target, 0, 0, enough=UNLIMITED, classes=classes, least_only=least_only), write
         )
 
+    def _by_diagonals(self, target: int, effort: int) -> list[Path] | None:
+        """The whole search as one path for each choice of diagonals, if the choices are few."""
+        if target < DIAGONAL_QUEENS.value or not fills_rows_and_columns(self.reduced, target):
+            return None
+        choices = diagonal_choices(
+            self.reduced, target, effort, DIAGONAL_CHOICES.value, self.context.should_stop
+        )
+        if choices is None:
+            return None
+        return [tuple((4 * np.flatnonzero(~kept) + EXCLUDED).tolist()) for kept in choices]
+
     def _rounds(self, task: Slice, write: Callable[[Rows], None] | None) -> Completions:
         findings, width, budget = Completions(), 1, self.dive(task.target)
         longest = max(budget, LONGEST_SLICE.value)
         work: Workload[Path] = Workload(self.context, [()])
+        # Each is the effort to spend first, and then on the choices of diagonals. Starting again with those
+        # would meet solutions twice, so only a search for one solution can put it off.
+        attempts = [(budget, DIAGONAL_EFFORT.value), (LAST_ATTEMPT // 4, LAST_ATTEMPT)]
+        attempts, spent = attempts if task.enough == 1 else [(0, 4 * DIAGONAL_EFFORT.value)], 0
         while work.can_go_on:
+            if attempts and spent >= attempts[0][0]:
+                paths = self._by_diagonals(task.target, attempts.pop(0)[1])
+                if paths is not None:
+                    work, attempts = Workload(self.context, paths), []
+            spent += budget * len(work.tasks)
             room = max(min(BUFFER.value, self.context.listing.room), not findings.examples)
             task = replace(task, budget=budget, opening=budget // 16, keep=room if write else task.keep)
             # Short rounds are quicker to repeat than to store.

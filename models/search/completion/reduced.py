@@ -18,6 +18,8 @@ class Reduced:
     """For each free square, its line in each of four families: rows, columns, sums and differences."""
     starts: Numbers
     """Each family's first line, and then the number of lines."""
+    columns: int
+    """Of the whole board."""
 
     @property
     def fewest_lines(self) -> int:
@@ -54,4 +56,4 @@ def reduce(problem: Problem) -> Reduced:
         ranks = np.cumsum(np.bincount(on_board, minlength=1) > 0)
         lines[:, family] = starts[family] + ranks[on_board] - 1
         starts[family + 1] = starts[family] + ranks[-1]
-    return Reduced(squares, lines, starts)
+    return Reduced(squares, lines, starts, board.columns)
