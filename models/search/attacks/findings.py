@@ -70,7 +70,7 @@ class Findings:
 
     def notice(self, result: TaskResult) -> Explored:
         """Takes in a task's best placements without counting them."""
-        score, _, _, visited = result.figures
+        score, _, _, visited, *_ = result.figures
         self.visited += visited
         explored = Explored.of(result)
         for node in explored.found[: 2 if self.enough == 2 else int(score > self.best.score)]:

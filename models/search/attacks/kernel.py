@@ -11,7 +11,7 @@ from models.kernels.bits import Words, bit, holds
 from models.kernels.compiling import entry, inlined
 from models.kernels.loops import stopped
 from models.kernels.simd import Pointer, at, row
-from models.runtime.tasks import Flag, TaskResult
+from models.runtime.tasks import Flag, TaskResult, apart
 from models.search.attacks import fewest, most
 from models.search.attacks.node_layout import (
     NO_SCORE,
@@ -151,7 +151,7 @@ def explore(shared: tuple[AttackTables, Layout, Orders], nodes: Words, stop: Fla
     output = np.empty(
         (len(stack) + 2 + OUTPUT_WORDS.value // layout.occupied, layout.occupied), dtype=np.int64
     )
-    tally = np.array([[NO_SCORE, 0, 0, 0, orders.target, 0]], dtype=np.int64)
+    tally = apart(np.array([[NO_SCORE, 0, 0, 0, orders.target, 0]], dtype=np.int64))
     wide = None if tables.one_word else tables.words
     begun = _explore(
         tables, layout, orders, np.require(nodes, requirements=["C", "W"]), stack, output, tally, stop, wide

@@ -69,19 +69,6 @@ class NodeModel:
         pieces[..., : first.shape[1]], pieces[..., first.shape[1] : placed] = first[:, None], second
         return nodes.reshape(-1, self.layout.occupied)
 
-    def reopened(self, node: Words, lifted: Words) -> Words:
-        """A node that keeps a full placement but for the pieces at some indices. The first must move."""
-        pieces = self.pieces(node)
-        result: Words = self.roots[0].copy()
-        result[PLACED], result[TO_PLACE], result[ORDERED] = len(pieces) - len(lifted), len(lifted), 0
-        result[LEFT : self.layout.live] = np.bincount(
-            pieces[lifted] // self._span, minlength=len(self.squads)
-        )
-        self.pieces(result)[:] = np.delete(pieces, lifted)
-        word, place = divmod(pieces[lifted[0]], 64)
-        result[self.layout.live + word] &= ~(np.int64(1) << place)
-        return result
-
     def list_classes(self, nodes: Words, listing: Listing) -> None:
         pieces = nodes[:, self.layout.pieces :]
         listing.add_classes(

@@ -16,6 +16,7 @@ from models.search.attacks.findings import Explored, Findings
 from models.search.attacks.kernel import Orders, explore
 from models.search.attacks.model import NodeModel
 from models.search.attacks.node_layout import PLACED
+from models.search.attacks.polish import SPENT, Polish, explore_or_polish, polish
 from models.search.options import Options
 from models.thresholds import Threshold
 
@@ -34,7 +35,6 @@ NODES_PER_TASK = Threshold("attacks.nodes-per-task", 8, small=(1, 2))
 ROUND_GROWTH = 4
 """Each target is set to cost about this many times the one before, so that the last round dominates."""
 POLISH_BUDGET = Threshold("attacks.polish-budget", 4_000, small=(4, 40))
-MOST_LIFTED = 6
 NARROW_GAP = Threshold("attacks.narrow-gap", 6, small=(0, 1))
 NARROW_SHARE, WIDE_SHARE = 1 / 64, 1 / 4
 """The local search's part of the work. With a wide gap, a proof is far off and the placement matters."""
@@ -49,7 +49,6 @@ class RoundSearch:
         self.findings = Findings(self.model, context, lowest)
         self.best = self.findings.best
         self.roots = self.model.roots
-        self._random = np.random.default_rng(0)
         self._polished = 0
 
     def _run(self, nodes: Words, orders: Orders) -> TaskResult:
@@ -67,21 +66,27 @@ class RoundSearch:
             self.best.searched(findings.notice(self._run(self.roots, Orders(floor, budget))), floor)
             floor = (max(floor, self.best.score) + self.best.ceiling) // 2 + 1
 
+    def _polish_due(self, most_effort: int = UNLIMITED) -> Polish | None:
+        """The local search, if it has had less than its share of the work."""
+        findings, best, gap = self.findings, self.findings.best_node, self.best.ceiling - self.best.score
+        share = WIDE_SHARE if gap > NARROW_GAP.value else NARROW_SHARE
+        effort = int(share * findings.visited) - self._polished
+        if best is None or best[PLACED] < 2 or not gap or effort < 0:
+            return None
+        # Taking one less than the best lets it walk out of a local optimum.
+        orders = Orders(max(self.best.score - 1, findings.lowest), POLISH_BUDGET.value)
+        return Polish(best, self.model.roots[0], orders, min(effort, most_effort), seed=findings.visited)
+
+    def _take_polished(self, result: TaskResult) -> bool:
+        """Whether it found a better placement."""
+        before = self.best.score
+        self.findings.notice(result)
+        self._polished += result.figures[SPENT]
+        return self.best.score > before
+
     def _polish(self) -> None:
-        """Lifts a few pieces and puts them back as well as possible, again and again."""
-        findings, walker = self.findings, self.findings.best_node
-        while walker is not None and walker[PLACED] > 1 and not self.context.should_stop():
-            gap = self.best.ceiling - self.best.score
-            share = WIDE_SHARE if gap > NARROW_GAP.value else NARROW_SHARE
-            if not gap or self._polished > share * findings.visited:
-                return
-            lifted = self._random.permutation(walker[PLACED])[: self._random.integers(2, MOST_LIFTED + 1)]
-            # Taking one less than the best lets it walk out of a local optimum.
-            orders = Orders(max(self.best.score - 1, findings.lowest), POLISH_BUDGET.value)
-            result = self._run(self.model.reopened(walker, lifted)[None], orders)
-            found = findings.notice(result).found
-            walker = found[0] if len(found) else walker
-            self._polished += result.figures[-1] + POLISH_BUDGET.value // 4
+        while (job := self._polish_due()) and not self.context.should_stop():
+            self._take_polished(polish(self.model.tables, self.model.layout, job, self.context.stop))
 
     def _deal(self, left: list[Words], floor: int, tasks: int) -> list[Words]:
         """Bundles the nodes, having split them until there are enough or they are at the user's `depth`."""
@@ -97,15 +102,26 @@ class RoundSearch:
         return [nodes[first::tasks].copy() for first in range(min(tasks, len(nodes)))]
 
     def _batch(self, work: Workload[Words], orders: Orders) -> None:
-        """Runs the tasks until each has spent its budget, or the target rises."""
-        shared, stage = (self.model.tables, self.model.layout, orders), f"attacks {tuple(orders)}"
-        for result in work.run(explore, shared, stage, lambda _, result: _tasks(Explored.of(result).left)):
-            if result.finished:
+        """Runs the tasks until each has spent its budget, the target rises or the local search succeeds."""
+        searching = len(work.tasks)
+        job = self._polish_due(int(WIDE_SHARE * searching * orders.budget))
+        work.regroup(lambda tasks: [self.roots[:0], *tasks] if job and tasks else tasks)
+        shared = (self.model.tables, self.model.layout, orders, job)
+        stage = f"attacks {tuple(orders)} {self.best.score}"
+        for result in work.run(
+            explore_or_polish, shared, stage, lambda _, result: _tasks(Explored.of(result).left)
+        ):
+            if len(result.figures) > SPENT:
+                if self._take_polished(result):
+                    break
+            elif result.finished:
                 self.findings.count(result)
+                searching -= 1
             elif result.figures:
                 self.findings.notice(result)
-            if self.findings.wanted > orders.target:
-                return
+            if self.findings.wanted > orders.target or not searching:
+                break
+        work.regroup(lambda tasks: filter(len, tasks))
 
     def _round(self, floor: int) -> None:
         """Searches the placements that score `floor` or more."""
@@ -116,7 +132,6 @@ class RoundSearch:
         work = Workload(self.context, _tasks(nodes))
         tasks, budget = FIRST_TASKS.value, max(FIRST_BUDGET.value // self.model.tables.words, LEAST_BUDGET)
         while work.can_go_on and findings.wanted <= self.best.ceiling:
-            self._polish()
             before = findings.visited
             work.regroup(partial(self._deal, floor=floor, tasks=tasks))
             self._batch(work, self._orders(floor, budget))

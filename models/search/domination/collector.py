@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from threading import Lock
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,17 +32,21 @@ class Collector:
         self.kept = 0
         self.classes = np.zeros(256, np.int64)
         """Counted by the symmetries that their members have."""
+        self._lock = Lock()
 
     def add(self, rows: Rows) -> None:
+        """Several threads may call it at once."""
         if self.wanted.counting and len(rows):
             moved = self.images[:, rows]
             rank = image_ranks(moved)
             leads = self.leaders(moved, rank)
-            self.classes += np.bincount(stabilisers(rank)[leads], minlength=256)
-            rows = rows[leads]
-        if len(rows := rows[: self.wanted.keep - self.kept]):
-            self.batches.append(rows.copy())
-            self.kept += len(rows)
+            rows, classes = rows[leads], np.bincount(stabilisers(rank)[leads], minlength=256)
+            with self._lock:
+                self.classes += classes
+        with self._lock:
+            if len(rows := rows[: self.wanted.keep - self.kept]):
+                self.batches.append(rows.copy())
+                self.kept += len(rows)
 
     @property
     def enough(self) -> bool:
@@ -53,6 +58,7 @@ class Collector:
 
     def result(self, nodes: int, exhausted: bool) -> TaskResult:
         """The figures are the nodes, and then pairs of a stabiliser and its number of classes."""
-        pairs = [(stabiliser, self.classes[stabiliser]) for stabiliser in np.flatnonzero(self.classes)]
-        figures = (nodes, *(int(figure) for pair in pairs for figure in pair))
-        return TaskResult(figures, np.vstack(self.batches), exhausted or self.enough)
+        with self._lock:
+            pairs = [(stabiliser, self.classes[stabiliser]) for stabiliser in np.flatnonzero(self.classes)]
+            figures = (nodes, *(int(figure) for pair in pairs for figure in pair))
+            return TaskResult(figures, np.vstack(self.batches), exhausted or self.enough)

@@ -184,13 +184,15 @@ def _choose_columns(job: QueenCover, state: Matchings, grid: Grid, empty_rows: i
 
 
 @entry
-def search_rows(job: QueenCover, state: Matchings, grid: Grid, start: int, stride: int, stop: Flag) -> int:
+def search_rows(
+    job: QueenCover, state: Matchings, grid: Grid, start: int, end: int, stride: int, effort: int, stop: Flag
+) -> int:
     """Tries `start`, `start + stride` and so on as the set of empty rows. Returns where to go on.
 
-    It pauses after each set that has covers, which the grid then holds.
+    It pauses after each set that has covers, which the grid then holds, and once its nodes reach `effort`.
     """
     fewest = job.rows - job.queens
-    while start < 1 << job.rows and not grid.tally[FOUND] and not stopped(stop):
+    while start < end and grid.tally[NODES] < effort and not grid.tally[FOUND] and not stopped(stop):
         empty = popcount(start)
         enough = empty == fewest or (empty > fewest and not job.independent)
         if enough and not (job.flips_rows and start > _mirror(start, job.rows)):

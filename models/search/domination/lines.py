@@ -1,5 +1,6 @@
 """The search for queens by their empty lines, as tasks."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,10 +13,11 @@ from models.analysis.symmetry import Transform, symmetries
 from models.kernels.bits import Words
 from models.problem import Problem
 from models.problem.pieces import QUEEN
-from models.runtime.tasks import Flag, TaskResult
+from models.runtime.tasks import Divisible, Flag
 from models.search.domination.collector import Collector, Wanted
 from models.search.domination.diagonals import FOUND, NODES, QueenCover, new_grid
 from models.search.domination.empty_lines import is_searched, new_matchings, search_rows
+from models.search.domination.task import Advance, CoverTask
 from models.search.shared.set_cover import Cover
 from models.thresholds import Threshold
 
@@ -95,18 +97,40 @@ def _leaders(job: QueenCover, moved: Rows, rank: NDArray[np.int64]) -> NDArray[n
     return leads
 
 
-def search_lines(search: LineSearch, start: int, stop: Flag) -> TaskResult:
-    """One task: tries the sets of empty rows `start`, `start + stride` and so on."""
-    job, state = search.job, new_matchings()
+class RowSets:
+    """A search that tries each number in a range as the set of empty rows."""
+
+    def __init__(self, search: LineSearch, sets: range, stop: Flag) -> None:
+        self.search, self.sets, self.stop = search, sets, stop
+        self.state = new_matchings()
+        self.grid = new_grid(search.job, search.allowed, room=FIRST_ROOM.value)
+
+    @property
+    def exhausted(self) -> bool:
+        return not (self.sets or self.stop[0])
+
+    def advance(self, effort: int) -> Advance:
+        job, grid, sets = self.search.job, self.grid, self.sets
+        grid.tally[FOUND] = grid.tally[NODES] = 0
+        after = search_rows(job, self.state, grid, sets.start, sets.stop, sets.step, effort, self.stop)
+        found, nodes = int(grid.tally[FOUND]), int(grid.tally[NODES])
+        if found > len(grid.found) and not self.stop[0]:
+            self.grid = grid._replace(found=np.empty((2 * found, job.queens), np.int32))
+            found, after = 0, after - sets.step
+        self.sets = range(after, sets.stop, sets.step)
+        return Advance(grid.found[:found], nodes, nodes)
+
+    def split(self) -> Callable[[], "RowSets"] | None:
+        if not (half := len(self.sets) // 2):
+            return None
+        self.sets, later = self.sets[:half], self.sets[half:]
+        return partial(RowSets, self.search, later, self.stop)
+
+
+def _begin(search: LineSearch, start: int, stop: Flag) -> CoverTask:
+    job = search.job
     collector = Collector(search.wanted, search.images, job.queens, partial(_leaders, job))
-    grid = new_grid(job, search.allowed, room=FIRST_ROOM.value)
-    while start < 1 << job.rows and not (collector.enough or collector.overflowing or stop[0]):
-        after = search_rows(job, state, grid, start, search.stride, stop)
-        found, grid.tally[FOUND] = grid.tally[FOUND], 0
-        if found > len(grid.found) and not stop[0]:
-            grid = grid._replace(found=np.empty((2 * found, job.queens), np.int32))
-            start = after - search.stride
-        else:
-            collector.add(grid.found[:found])
-            start = after
-    return collector.result(int(grid.tally[NODES]), exhausted=start >= 1 << job.rows and not stop[0])
+    return CoverTask(RowSets(search, range(start, 1 << job.rows, search.stride), stop), collector, stop)
+
+
+search_lines = Divisible(_begin)

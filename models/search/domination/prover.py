@@ -13,7 +13,7 @@ from models.analysis.classes import Rows
 from models.backend import Context
 from models.kernels.bits import Words, unpack
 from models.runtime.context import OutOfTime
-from models.runtime.tasks import TaskFunction, TaskResult
+from models.runtime.tasks import TaskFunction, TaskResult, Threads
 from models.runtime.workload import Workload
 from models.search.domination.collector import Wanted
 from models.search.domination.lines import line_search, lines_are_tight, search_lines
@@ -84,12 +84,12 @@ class Prover:
         return result.rows
 
     def _attempt(self, army: Army, wanted: Wanted, weighing: bool = True) -> TaskResult:
-        if self.setting.context.should_stop():
+        if (context := self.setting.context).should_stop():
             raise OutOfTime
         tree = self._tree(army, wanted)
-        walk = Walk(tree, tree.root(self._weights), self.setting.context.stop)
-        by_lines = self._goes_by_lines(army)
-        result = walk.gather(QUICK_EFFORT_BEFORE_LINES.value if by_lines else QUICK_EFFORT.value, weighing)
+        walk = Walk(tree, tree.root(self._weights), context.stop, weighing)
+        effort = QUICK_EFFORT_BEFORE_LINES if self._goes_by_lines(army) else QUICK_EFFORT
+        result = Threads(context.threads).finish(walk.task(effort.value))
         if result.figures[0] == 1:
             self._weights = walk.stack.weights[0]  # Weights that refute one army suit the next.
         self._note(result)

@@ -143,6 +143,19 @@ def test_a_task_that_beats_the_score_of_a_full_list_returns_all_its_classes():
     assert len(found) == expected.classes > 1
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_the_local_search_adds_nothing_to_a_count(monkeypatch, tiny_tasks, threads):
+    pin(monkeypatch, driver.NARROW_GAP, 0)
+    improved, take = [], driver.RoundSearch._take_polished
+    monkeypatch.setattr(
+        driver.RoundSearch, "_take_polished", lambda *all: improved.append(take(*all)) or improved[-1]
+    )
+    for place in ("QRBN", "NNNNN", "KKRB"):
+        keys = {"board": 4, "place": place, "goal": "min-attacked", "count": True}
+        assert assert_exact(search, keys, options={"method": "confinement"}, threads=threads)
+    assert any(improved)
+
+
 def test_three_slides_that_meet_only_on_the_last_square_cross():
     assert tables._slides_cross(np.full((3, 1), -(2**63)))
 

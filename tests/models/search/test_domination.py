@@ -10,7 +10,7 @@ from models.backend import Context
 from models.language.statement import state
 from models.search import domination, profile
 from models.search.domination import collector as harvest
-from models.search.domination import lines, prover, tables
+from models.search.domination import lines, prover, tables, task
 from models.search.profile import solver as profile_run
 from models.search.shared.line_bound import fewest_pieces
 from tests.support.conformance import assert_exact, run, seeded
@@ -43,6 +43,32 @@ def case(seed):
 @pytest.mark.parametrize("options", [{}, {"depth": 1}, {"depth": 3}])
 def test_branching_equals_brute_force(options):
     assert all(assert_exact(search, *case(seed), {"method": "domination", **options}) for seed in range(150))
+
+
+@pytest.fixture
+def tiny_steps(monkeypatch):
+    """Has threads split a search after nearly every node."""
+    pin(monkeypatch, task.STEP_SECONDS, 0.0)
+    pin(monkeypatch, task.STEP_EFFORT, 1)
+
+
+@pytest.mark.parametrize("options", [{}, {"depth": 1}])
+def test_a_search_that_threads_share_equals_brute_force(monkeypatch, tiny_steps, options):
+    pin(monkeypatch, tables.FIRST_WEIGHED, 3)
+    options = {"method": "domination", **options}
+    assert all(assert_exact(search, *case(seed), options, threads=2) for seed in range(100))
+
+
+@pytest.mark.parametrize("shortest_for_lines", [1, 12])
+def test_steps_make_up_the_same_search(monkeypatch, tiny_steps, shortest_for_lines):
+    pin(monkeypatch, lines.SHORTEST_SIDE, shortest_for_lines)
+    pin(monkeypatch, prover.QUICK_EFFORT, 0)  # A search for any one cover ends where a thread meets it.
+    pin(monkeypatch, prover.QUICK_EFFORT_BEFORE_LINES, 0)
+    keys, options = fewest("Q", 7, count=True), {"method": "domination", "depth": 1}
+    (one, listed), (three, shared) = (solve(keys, options, threads=threads) for threads in (1, 3))
+    assert (three.solutions, three.classes) == (86, 13)  # OEIS A002564, A002563
+    assert three.figures["nodes"] == one.figures["nodes"]
+    assert sorted(map(sorted, shared.listing.placements)) == sorted(map(sorted, listed.listing.placements))
 
 
 def test_weights_cut_off_no_cover(monkeypatch):
