@@ -30,6 +30,12 @@ def required_pieces(problem: Problem) -> int:
     return sum(amount.low for amount in problem.placeable.values())
 
 
+def most_pieces(problem: Problem, room: int | None = None) -> int:
+    """How many can be placed on `room` squares: by default, on all that no fixed piece holds."""
+    room = problem.board.size - len(problem.fixed) if room is None else room
+    return min(room, sum(amount.high or room for amount in problem.placeable.values()))
+
+
 def army_varies(problem: Problem) -> bool:
     return any(amount.low != amount.high for amount in problem.placeable.values())
 

@@ -3,7 +3,7 @@
 from typing import assert_never
 
 from models.analysis import once_a_problem
-from models.analysis.army import most_attacks
+from models.analysis.army import most_attacks, most_pieces
 from models.problem import Problem
 
 
@@ -41,9 +41,7 @@ def sign(problem: Problem) -> int:
 
 def most_moves(problem: Problem) -> int:
     """No placement has more moves, unless it exceeds the amounts."""
-    room = problem.board.size - len(problem.fixed)
-    placed = min(room, sum(amount.high or room for amount in problem.placeable.values()))
-    return (len(problem.fixed) + placed) * most_attacks(problem)
+    return (len(problem.fixed) + most_pieces(problem)) * most_attacks(problem)
 
 
 @once_a_problem

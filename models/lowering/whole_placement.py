@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from models.analysis.army import most_pieces
 from models.analysis.symmetry import transform_of
 from models.lowering.cells import Cells
 from models.lowering.linear import FALSE, TRUE, Lit
@@ -50,8 +51,7 @@ def strays(cells: Cells) -> list[Lit]:
     reached, earlier = {}, FALSE
     for square, lit in occupied.items():
         reached[square], earlier = model.all_of([lit, -earlier]), model.any_of([earlier, lit])
-    amounts = cells.problem.placeable.values()
-    most = len(cells.problem.fixed) + sum(amount.high or len(occupied) for amount in amounts)
+    most = len(cells.problem.fixed) + most_pieces(cells.problem)
     # One round more than a placement needs, as `maximal` asks about one piece more.
     for _ in range(min(most, len(occupied) - 1)):
         arrivals = {

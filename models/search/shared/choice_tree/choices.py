@@ -5,6 +5,7 @@ from typing import assert_never
 
 import numpy as np
 
+from models.analysis.army import most_pieces
 from models.analysis.class_kernels import Symmetries
 from models.analysis.classes import Numbering
 from models.analysis.presolve import free_squares
@@ -65,8 +66,7 @@ class Choices(Numbering):
         self.group = Symmetries.of(self.images)
         self.sizes: Numbers = np.ones(len(squares), np.int64)
         """How many pieces each choice places."""
-        room = len(set(squares))
-        self.most_pieces = min(room, sum(problem.placeable[kind].high or room for kind in kinds))
+        self.most_pieces = most_pieces(problem, room=len(set(squares)))
 
     def orbits(self, with_shifts: bool) -> Numbers:
         """A label that choices share when a symmetry maps one to another. Classes leave shifts out."""
