@@ -142,8 +142,8 @@ def _with_counts(problem: Problem, outcome: Outcome, record: Record, listing: Pa
     )
     note = join_notes(record.note, second and f"not unique; a second is {second}")
     sizes = sorted((int(size), int(number)) for size, number in (outcome.sizes or {}).items() if number)
-    if problem.by_size and outcome.sizes is None:
-        solutions = None if solutions else solutions
+    if problem.by_size and outcome.sizes is None and solutions != 0:
+        solutions = None  # A total without its sizes is not the count that was asked for.
     return replace(record, solutions=solutions, classes=classes, second=second, note=note, sizes=sizes)
 
 
