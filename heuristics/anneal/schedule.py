@@ -18,6 +18,7 @@ from heuristics.shared.rays import useful_squares
 from heuristics.shared.whole_rules import free_orbits, has_whole_rules
 from models.analysis.army import army_varies, most_attacks, required_pieces
 from models.analysis.goals import sign
+from models.analysis.structure import attack_rules
 from models.backend import Context, Outcome
 from models.kernels.compiling import Array
 from models.kernels.random_numbers import Chance, new_chance
@@ -28,6 +29,8 @@ from models.runtime.tasks import Flag
 
 UNPAYABLE = 1e6
 """The price of falling short in a demanding round."""
+LEAPS = (0.7, 0.0, 0.75, 0.2)
+"""While the best is worth nothing, demands take turns at these shares of a crowded board's worth."""
 
 
 class Engine(Protocol):
@@ -59,12 +62,20 @@ class Annealer:
         self.walk: Walk = self.walks[0]
         self.walk["sign"], self.walk["best_loss"] = sign(problem), UNLIMITED
         self.dearest = max([1, *(problem.worth(kind) for kind in problem.placeable)])
+        self.needs_company = any(rule.amount.low for rule in attack_rules(problem))
+        self.leaps, self.crowd = cycle(LEAPS), 0
+        """The greatest worth for which a round has chosen to break the rules."""
+
+    def _demand(self) -> int:
+        """Many pieces may stand where a few cannot, as when each needs four attackers."""
+        best = int(self.walk["best_loss"])
+        return best - max(1, int(next(self.leaps) * self.crowd) if best == 0 and self.crowd else 0)
 
     def _aim(self, style: Style) -> None:
         walk = self.walk
         walk["penalty"], walk["lowest_energy"] = style.penalty, inf
         if style.demanding:
-            walk["price"], walk["target"] = UNPAYABLE, walk["best_loss"] - 1
+            walk["price"], walk["target"] = UNPAYABLE, self._demand()
         else:
             walk["price"], walk["target"] = 1 / self.dearest, self.progress.least_loss
 
@@ -90,6 +101,8 @@ class Annealer:
             if style.demanding:
                 self._aim(style)
         progress.evaluations = int(walk["evaluations"])
+        if self.needs_company and not style.demanding and walk["lowest_violations"]:
+            self.crowd = max(self.crowd, -int(walk["lowest_loss"]))
         if walk["violations"] == 0 and walk["loss"] < walk["best_loss"]:  # Its report was held back.
             self._report()
 

@@ -132,3 +132,10 @@ def test_a_queen_on_every_free_row_is_the_best():
             taken += 1
             assert assert_honest(anneal, keys, answer, evaluations=3000) is not False, keys
     assert taken > 10
+
+
+def test_it_leaves_the_empty_board_where_only_a_crowd_keeps_the_rules():
+    """No few queens each attack four others, and 33 do (OEIS A063724)."""
+    rules = [{"attackers": 4, "where": "occupied"}]
+    problem = state(board=12, place={"Q": "any"}, rules=rules, goal="max-pieces")
+    assert 20 <= run(anneal, problem, evaluations=500_000)[0].value <= 33
