@@ -83,8 +83,6 @@ class Turn(Context):
         self.listing = HeldListing(run.listing) if run.listing.mode == "classes" else run.listing
         self.between_steps: Callable[[], None] = lambda: None
         """Called whenever the method asks whether to stop."""
-        self.tightened = False
-        """Whether it improved the shared bound."""
         self.catch_up()
         run.parts.append(self)
         self.stop |= run.stop
@@ -106,7 +104,6 @@ class Turn(Context):
         self._end_if_answered()
 
     def bounded(self, bound: int) -> None:
-        self.tightened |= self.shared.score_of(bound) < self.shared.ceiling
         self.shared.cap(self.shared.score_of(bound))
         self._end_if_answered()
 

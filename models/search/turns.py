@@ -1,8 +1,11 @@
 """Sharing one run between a branching method, the profile sweep and a heuristic.
 
 Neither the sweep's cost nor branching's can be told in advance, so where both may do they take turns. The
-sweep pauses between its steps, and the other method starts again from its finished tasks. The one that last
-tightened the bound gets the longer turns. All share one best placement and one bound.
+sweep pauses between its steps, and the other method starts again from its finished tasks. All share one best
+placement and one bound.
+
+After the head start, neither gets more than twice the other's time. So whichever ends the run has had about a
+third of it at least.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -19,10 +22,10 @@ from models.thresholds import Threshold
 
 SECOND = Threshold("turns.second", 1.0, small=(1e-5, 1e-4, 1e-3))
 """The unit of the first turns."""
-FIRST_SWEEP = 4
-"""Seconds that the sweep has alone, if it leads."""
-LONG_TURN, SHORT_TURN = 4, 1 / 3
-"""Times what the run has taken so far."""
+FIRST_SWEEP, FIRST_BRANCH = 4, 1
+"""If the sweep leads: the seconds that it has alone, which are not held against it, and then its rival's."""
+LEADER_SHARE, RIVAL_SHARE = 2, 1.5
+"""A turn ends when the method has had so many times the other's seconds. Lower ones mean more restarts."""
 PATIENCE = 2
 """Seconds without any placement, before the heuristic is asked. A shorter run never asks it."""
 FIRST_HEURISTIC, LONGEST_HEURISTIC, HEURISTIC_SHARE = 0.25, 10, 0.05
@@ -57,7 +60,7 @@ class Turns:
     ) -> None:
         self.problem, self.options, self.run, self.methods = problem, options, run, methods
         self.leader, *self.uncompiled = methods
-        self.favourite = self.last = self.leader
+        self.last = self.leader
         self.shared = Incumbent(problem, run, Scale(unit=-sign(problem)))
         if problem.goal is None:
             self.shared.cap(0)
@@ -100,7 +103,6 @@ class Turns:
             self.outcomes[name], self.last = outcome, name
             if _is_complete(self.problem, outcome) or turn.listing.room < self.listing.room:
                 self.listing = turn.listing
-        self.favourite = name if turn.tightened else self.favourite
 
     def _branch(self, name: MethodName, seconds: float, is_wanted: Callable[[], bool] = lambda: True) -> bool:
         """One turn, which `is_wanted` may spare. False if the method returned before it was stopped."""
@@ -114,26 +116,24 @@ class Turns:
             self._play(name, turn)
         return bool(turn.stop[0])
 
-    def _length(self, name: MethodName) -> float:
-        return self.run.elapsed() * (LONG_TURN if name == self.favourite else SHORT_TURN)
-
     def _sweep_and_branch(self, other: MethodName, head_start: float) -> None:
-        goes_on = self.leader != other or self._branch(other, head_start * SECOND.value)
+        clock, leads = self.run.elapsed, self.leader == "profile"
+        goes_on = leads or self._branch(other, head_start * SECOND.value)
         if self._is_over():
             return
-        sweep = self._start("profile")
-        due = self.run.elapsed() + (2 * head_start if self.leader == other else FIRST_SWEEP) * SECOND.value
-        may_seed = True
+        own_share, other_share = (LEADER_SHARE, RIVAL_SHARE) if leads else (RIVAL_SHARE, LEADER_SHARE)
+        branched, free = (0.0, FIRST_SWEEP * SECOND.value) if leads else (clock(), 0.0)
+        sweep, may_seed = self._start("profile"), True
 
         def between_steps() -> None:
-            nonlocal due, goes_on, may_seed
-            if goes_on and self.run.elapsed() > due:
-                self.favourite = "profile" if sweep.tightened else self.favourite
-                if may_seed and self.run.elapsed() > PATIENCE * SECOND.value:
+            nonlocal branched, goes_on, may_seed
+            if goes_on and (swept := clock() - branched - free) > own_share * branched:
+                if may_seed and clock() > PATIENCE * SECOND.value:
                     may_seed = False
                     self._ask_heuristic(FIRST_HEURISTIC)
-                goes_on = self._branch(other, self._length(other))
-                due, sweep.tightened = self.run.elapsed() + self._length("profile"), False
+                seconds = other_share * swept - branched if branched else FIRST_BRANCH * SECOND.value
+                began, goes_on = clock(), self._branch(other, seconds)
+                branched += clock() - began
                 sweep.catch_up()
             if self._is_over():
                 sweep.halt()

@@ -284,10 +284,10 @@ def quotas(rng, scale):
 def few_attackers(rng, scale):
     """Sliders that may each have only so many attackers."""
     keys, pieces = parts.board(rng, scale.sides, square=0.5), rng.choice(scale.pieces)
-    letters = parts.kinds(rng, keys, "QQQRRRBA", numbers=(1, 1, 1, 2))
+    letters = parts.kinds(rng, keys, "QQQRRRBBA", numbers=(1, 1, 1, 2))
     keys["place"] = dict.fromkeys(letters, "any") if rng.random() < 0.7 else _army(rng, letters, pieces, 0.5)
     parts.priced(rng, keys, ["max-pieces"] * 4 + ["max-cost", "satisfy", "max-attacked"])
-    parts.oddities(rng, keys, letters, 0.06)
+    parts.oddities(rng, keys, letters, rng.choice([0.06, 0.06, 0.25]))
     _confine(rng, keys, scale, pieces, colour=0.1)
     limit = {
         "attackers": rng.choice([1, 1, 2, 3, "0..1", "0..1", "0..2", "1..2", "0..4"]),

@@ -17,9 +17,9 @@ from models.search.general import kernel
 from models.search.general.builder import Builder, int_array
 from models.search.general.extra_model import extras_of, has_extras, implied_covers, tried_changes
 from models.search.general.extra_tables import ADDED, Extras, new_extra_scratch
-from models.search.general.line_model import counted_limit, limit_left_to_lines, lines_of
+from models.search.general.line_model import counted_limit, limit_left_to_lines, lines_of, most_by_parts
 from models.search.general.lines import Lines
-from models.search.general.tables import EMPTY, Limits, RuleTables, State, new_scratch
+from models.search.general.tables import EMPTY, PLACED, Limits, RuleTables, State, new_scratch
 from models.search.shared.choice_tree import Marks
 from models.search.shared.choice_tree.choices import Choices
 from models.search.shared.choice_tree.ledger import Ledger, new_ledger
@@ -109,4 +109,6 @@ def build(choices: Choices, context: Context) -> tuple[GeneralTree, Incumbent]:
     extras = extras_of(builder, tried, stated_limits) if has_extras(problem) else None
     # Extras always come with lines, if only empty ones, which saves compiling a fourth kernel.
     lines = lines_of(problem) if extras or counted_limit(problem) else None
+    if lines:
+        tables.high[PLACED] = min(tables.high[PLACED], most_by_parts(problem, lines))
     return GeneralTree(tables, lines, extras), best

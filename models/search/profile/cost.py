@@ -1,5 +1,7 @@
 """An estimate of the sweep's cost beside that of branching. It decides who goes first, never an answer."""
 
+from models.analysis.army import most_pieces
+from models.analysis.rule_effects import only_independent
 from models.analysis.structure import structure
 from models.problem import Balance, Problem, Quota
 from models.problem.pieces import BISHOP, ROOK
@@ -11,6 +13,8 @@ WIDEST_COUNT = 16
 WIDEST_FOR_KINGS = 24
 """Of the band of squares that the sweep's edge reaches: the board's width times the longest leap."""
 SHORTEST_HEAD_START = 0.25
+FEW_PIECES = 8
+"""So many that leave each other alone are counted by their clashes, whatever the band."""
 
 
 def _counts_whole_lines(problem: Problem) -> bool:
@@ -40,6 +44,8 @@ def head_start(problem: Problem) -> float | None:
     band = width * reach * (2 if board.wrap else 1) * (1 if len(pieces) == 1 else 1.5) + sums
     if len(rules.other_rules) > sums or problem.by_size:
         leads = band <= WIDEST_FOR_KINGS
+    elif counting and only_independent(problem) and most_pieces(problem) <= FEW_PIECES:
+        leads = False
     elif counting:
         leads = band <= (WIDEST_FOR_KINGS if band == width and rules.domination != "attack" else WIDEST_COUNT)
     else:

@@ -25,7 +25,7 @@ def test_it_equals_brute_force():
 
 def test_the_tasks_alone_equal_brute_force(monkeypatch):
     monkeypatch.setattr(driver.Driver, "_probe", lambda *_: False)
-    monkeypatch.setattr(driver.Driver, "_wander", lambda _: None)
+    monkeypatch.setattr(driver.Driver, "_wander", lambda *_, **__: None)
     pin(monkeypatch, driver.MOST_LISTED_CELLS, 4)
     for seed in range(100):
         keys, answer = seeded(seed)
@@ -151,3 +151,24 @@ def test_counting_lines_loses_no_placement(monkeypatch, kind, attackers):
         plain.solutions,
         plain.classes,
     )
+
+
+@pytest.mark.parametrize(
+    "oddity",
+    [
+        {},
+        {"wrap": True},
+        {"wrap": "columns"},
+        {"wrap": "mobius"},
+        {"walls": ["b1:b3"]},
+        {"walls": ["b2"], "wrap": True},
+        {"fixed": ["Qb2"]},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("kind", "QRB")
+def test_lines_bound_each_part_and_boards_with_seams(kind, oddity):
+    for attackers in (1, "0..1", 2, 3):
+        rules = [{"attackers": attackers, "where": "occupied"}]
+        keys = {"board": 3, "place": {kind: "any"}, "rules": rules} | oddity
+        assert assert_exact(search, keys | {"goal": "max-pieces", "count": True}, options=METHOD)

@@ -82,7 +82,7 @@ def test_it_equals_brute_force():
 
 def test_the_tasks_alone_equal_brute_force(monkeypatch):
     monkeypatch.setattr(driver.Driver, "_probe", lambda *_: False)
-    monkeypatch.setattr(driver.Driver, "_wander", lambda _: None)
+    monkeypatch.setattr(driver.Driver, "_wander", lambda *_, **__: None)
     pin(monkeypatch, driver.MOST_LISTED_CELLS, 4)
     for seed in range(120, 180):
         keys = independence_keys(seed, most_placements=300)
@@ -209,7 +209,7 @@ def test_nightriders_match_oeis_a190394():
 
 def test_the_relaxed_tree_alone_equals_brute_force(monkeypatch):
     monkeypatch.setattr(driver.Driver, "_probe", lambda *_: False)
-    monkeypatch.setattr(driver.Driver, "_wander", lambda _: None)
+    monkeypatch.setattr(driver.Driver, "_wander", lambda *_, **__: None)
     for threshold, value in [(model.FEWEST_RELAXED, 0), (model.WIDEST_GAP, 2), (trees.FEWEST_PLAIN_NODES, 2)]:
         pin(monkeypatch, threshold, value)
     pin(monkeypatch, tasks.ENOUGH_TASKS, 1)

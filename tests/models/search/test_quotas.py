@@ -66,6 +66,6 @@ def test_it_declines_what_it_does_not_name(more):
 
 def test_pieces_that_cost_nothing_have_a_scale_that_can_be_read_back(monkeypatch):
     scores = []
-    monkeypatch.setattr(driver.Driver, "_wander", lambda self: scores.append(self.best.score_of(0)))
+    monkeypatch.setattr(driver.Driver, "_wander", lambda self, *_, **__: scores.append(self.best.score_of(0)))
     outcome = points(4, "any", "lines", "maximal", goal="min-cost", costs={"X": 0})
     assert (outcome.status, outcome.value, set(scores)) == ("optimal", 0, {0})

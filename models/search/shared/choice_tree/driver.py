@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from models.analysis.army import required_pieces
 from models.analysis.class_kernels import Symmetries
 from models.analysis.classes import Rows
 from models.backend import Incumbent, Outcome
@@ -17,7 +18,7 @@ from models.runtime.workload import Workload
 from models.search.shared.choice_tree import Marks, Tree
 from models.search.shared.choice_tree.choices import Choices
 from models.search.shared.choice_tree.ledger import CLASSES, NODES, SCORE, SIZES, SOLUTIONS
-from models.search.shared.choice_tree.neighbourhoods import around
+from models.search.shared.choice_tree.neighbourhoods import around, far_from
 from models.search.shared.choice_tree.tasks import Job, Splitter, Task, run_task
 from models.thresholds import Threshold
 
@@ -25,6 +26,11 @@ PROBE_NODES = Threshold("trees.probe-nodes", 10_000, small=(0,))
 WANDER_NODES = Threshold("trees.wander-nodes", 200, small=(2, 10))
 IDLE_ROUNDS_A_PIECE = 12
 MOST_IDLE_ROUNDS = Threshold("trees.most-idle-rounds", 2000, small=(0, 3))
+LONGEST_HUNT = Threshold("trees.longest-hunt", 8000, small=(0, 6))
+"""In idle rounds. Below it, there is one for every `HUNTED_PAIRS` pairs of a piece and a square."""
+HUNTED_PAIRS = 6
+NARROW_GAP = Threshold("trees.narrow-gap", 0.125, small=(9.0,))
+"""As a share of the bound. Within it the bound may well be tight, and then only a placement is missing."""
 MOST_LISTED_CELLS = Threshold("trees.most-listed-cells", 2**22, small=(0, 20))
 """Of one task's rows. A task with more is split again."""
 
@@ -47,6 +53,7 @@ class Driver:
         self.problem, self.context = self.best.problem, self.best.context
         self.best_row: Rows = np.zeros(0, np.int64)
         self.nodes = 0
+        self._generator = np.random.default_rng(0)
         self._identity = Symmetries.identity(len(self.choices))
 
     def solve(self, hints: Sequence[Marks] = ()) -> Outcome:
@@ -55,10 +62,11 @@ class Driver:
         for hint in hints:
             self._probe(self.best.target, Task(hint.tobytes()))
         self._probe_both_ends()
-        self._wander()
+        self._wander(min(IDLE_ROUNDS_A_PIECE * len(self.best_row), MOST_IDLE_ROUNDS.value), far_share=0.25)
         if self.stronger and not self.context.should_stop() and (tree := self.stronger()):
             self.tree = tree
             self._prove_from_above()
+        self._hunt()
         self._prove(self.best.target)
         if self.best.settled and self.best.placement is not None and self.problem.count != "no":
             if self.problem.count == "unique":
@@ -113,19 +121,29 @@ class Driver:
                 else:
                     break
 
-    def _wander(self) -> None:
-        """Moves among placements as good as the best, by solving small parts again, while that gains."""
-        generator, current, idle = np.random.default_rng(0), self.best_row, 0
-        while idle < min(IDLE_ROUNDS_A_PIECE * len(current), MOST_IDLE_ROUNDS.value) and not self._is_over():
+    def _wander(self, patience: int, far_share: float) -> None:
+        """Moves among placements as good as the best, by short searches, until so many gain nothing."""
+        best, generator, current, idle = self.best, self._generator, self.best_row, 0
+        while idle < patience and not self._is_over():
             idle += 1
-            task = Task(around(self.choices, current, generator).tobytes())
-            # Every other round accepts a placement that only equals the best.
-            job = self._finding(self.best.target - idle % 2, most_nodes=WANDER_NODES.value)
-            result = run_task(job, task, self.context.stop)
+            stays = len(current) and generator.random() >= far_share
+            marks = (around if stays else far_from)(self.choices, current, generator)
+            # A placement that only equals the best is a step aside. The bound prunes most.
+            aims = (best.target, best.target if best.placement is None else best.score, best.ceiling)
+            job = self._finding(aims[idle % 3], most_nodes=WANDER_NODES.value)
+            result = run_task(job, Task(marks.tobytes()), self.context.stop)
             if self._improves(result):
                 idle = 0
             if len(rows := _rows(result)):
                 current = rows[0][rows[0] >= 0]
+
+    def _hunt(self) -> None:
+        """Wanders for longer where one placement might spare a proof that would never end."""
+        best = self.best
+        if best.placement is None or best.ceiling - best.score <= NARROW_GAP.value * abs(best.ceiling):
+            board = self.problem.board
+            pieces = len(best.placement or ()) or required_pieces(self.problem) or board.rows
+            self._wander(min(pieces * board.size // HUNTED_PAIRS, LONGEST_HUNT.value), far_share=0.6)
 
     def _prove_from_above(self) -> None:
         """With strong bounds, a high target is soon refuted or reached, where a low one goes astray."""
