@@ -10,7 +10,7 @@
 | `expanded` | is a large part of one kernel, and so is not compiled by itself as well |
 
 All but the first count no references to their arrays, which would cost more than their work. The last three
-have no way in from Python, which halves the time to compile them.
+have no way in from Python and no machine code of their own, which saves most of the time to compile them.
 """
 
 import hashlib
@@ -25,6 +25,7 @@ import numpy as np
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from models.kernels.parts import PART_COMPILER
 from models.sources import cache_folder, source_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -82,7 +83,12 @@ def kernel(first: Any = None, /, **options: Any) -> Any:
 
 
 _BARE: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
-_INTERNAL: dict[str, Any] = {**_BARE, "no_cpython_wrapper": True, "cache": False}
+_INTERNAL: dict[str, Any] = {
+    **_BARE,
+    "no_cpython_wrapper": True,
+    "cache": False,
+    "pipeline_class": PART_COMPILER,
+}
 
 entry = kernel(**_BARE)
 inlined_entry = kernel(**_BARE, forceinline=True)

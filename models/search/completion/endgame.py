@@ -13,7 +13,7 @@ from numba import types
 from numpy.typing import NDArray
 
 from models.kernels.bits import lowest_bit
-from models.kernels.compiling import expanded, instruction, kernel
+from models.kernels.compiling import expanded, inlined, instruction
 from models.kernels.lanes import Lanes
 from models.search.completion.scaling import LiveSquares, Reals
 
@@ -103,7 +103,7 @@ def _unite(context: Any, attacks: Any, square: Any, members: Any, lines: Any) ->
     return types.none(attacks, types.int64, members, lines), generate
 
 
-@kernel
+@inlined
 def set_up(tables: EndgameTables, node: LiveSquares, size: int, need: int) -> bool:
     """Makes the node the first level's only board. False if it does not fit the lanes."""
     boards, keys, _, _, chances, squares, members, attacks, _ = tables
@@ -145,7 +145,7 @@ def set_up(tables: EndgameTables, node: LiveSquares, size: int, need: int) -> bo
     return True
 
 
-@kernel
+@inlined
 def finish(
     tables: EndgameTables, odds: Reals, floor: float, need: int, enough: int, rows: NDArray[np.uint32]
 ) -> tuple[int, int]:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.kernels.compiling import expanded, kernel
+from models.kernels.compiling import expanded, inlined
 from models.kernels.loops import stopped
 from models.runtime.tasks import Flag
 
@@ -99,7 +99,7 @@ def _threshold(peaks: Reals, first: int, end: int, need: int) -> float:
     return float(low)
 
 
-@kernel
+@inlined
 def _sharpen(node: LiveSquares, size: int, need: int, floor: float) -> float:
     """Where every line of a family must take a queen, its best odds are made 1, which raises the floor."""
     on, starts, peaks, odds = node.on, node.starts, node.peaks, node.odds
@@ -116,7 +116,7 @@ def _sharpen(node: LiveSquares, size: int, need: int, floor: float) -> float:
     return floor
 
 
-@kernel
+@inlined
 def scale(
     node: LiveSquares, kept: Reals, size: int, need: int, main: int, patience: int, stop: Flag
 ) -> tuple[float, int]:

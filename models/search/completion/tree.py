@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.kernels.compiling import kernel
+from models.kernels.compiling import inlined, kernel
 from models.kernels.loops import stopped
 from models.problem.geometry import Numbers
 from models.runtime.tasks import Flag
@@ -37,7 +37,7 @@ class Effort(NamedTuple):
     endgame_squares: int
 
 
-@kernel
+@inlined
 def _survey(node: LiveSquares, lines: Indices, starts: Numbers, live: Indices, numbers: Numbers) -> int:
     """Fills in the node's lines, with `numbers` as scratch space. Gives a family with the fewest."""
     on, own_starts, counts, names = node.on, node.starts, node.counts, node.names
@@ -61,7 +61,7 @@ def _survey(node: LiveSquares, lines: Indices, starts: Numbers, live: Indices, n
     return main
 
 
-@kernel
+@inlined
 def _scarcest(node: LiveSquares, size: int, main: int) -> tuple[int, int]:
     """A square on the shortest line of the shortest families, and how many that line has."""
     on, starts, counts = node.on, node.starts, node.counts
@@ -74,7 +74,7 @@ def _scarcest(node: LiveSquares, size: int, main: int) -> tuple[int, int]:
     return best, fewest
 
 
-@kernel
+@inlined
 def _keep_possible(live: Indices, node: LiveSquares, floor: float) -> tuple[int, int]:
     """Moves squares whose odds reach the floor to the front. Gives the heaviest's place, and their number."""
     best, heaviest, kept = 0, 0.0, 0
@@ -87,7 +87,7 @@ def _keep_possible(live: Indices, node: LiveSquares, floor: float) -> tuple[int,
     return best, kept
 
 
-@kernel
+@inlined
 def _keep_safe(live: Indices, lines: Indices, queen: int) -> int:
     """Moves the squares that the queen does not attack to the front, and gives their number."""
     row, column, rising, falling = lines[queen, 0], lines[queen, 1], lines[queen, 2], lines[queen, 3]
