@@ -1,4 +1,4 @@
-"""The search for most and fewest attacked squares, against plain_enumerator.c and on two threads.
+"""The search for most and fewest attacked squares, against plain_enumerator.c.
 
 The enumerator is told the optimum and only counts. The search has to find it, prove it and count.
 """
@@ -31,13 +31,6 @@ COMPARED: list[Case] = [
     (8, "N" * 14, "min", False),
 ]
 LONG: list[Case] = [(8, GARDNER, "max", True)]
-THREADED: list[Case] = [
-    (8, GARDNER, "max", False),
-    (8, GARDNER, "max", True),
-    (16, "Q" * 7, "max", False),
-    (8, "QQRRBBKKNNN", "min", False),
-    (12, "Q" * 12, "min", False),
-]
 
 
 def describe(case: Case) -> str:
@@ -45,18 +38,16 @@ def describe(case: Case) -> str:
     return f"{direction} {army} on {side}x{side}" + ", opposite bishops" * opposite
 
 
-def best_of_three(case: Case, threads: int) -> tuple[Timing, Outcome]:
+def best_of_three(case: Case) -> tuple[Timing, Outcome]:
     side, army, direction, opposite = case
     rules = ["opposite-bishops"] * opposite
     problem = state(board=side, place=army, rules=rules, goal=f"{direction}-attacked", count=True)
-    return min(
-        (time_backend(search, problem, threads=threads) for _ in range(3)), key=lambda run: run[0].wall
-    )
+    return min((time_backend(search, problem) for _ in range(3)), key=lambda run: run[0].wall)
 
 
 def against_enumerator(case: Case, program: object) -> dict[str, Any]:
     side, army, direction, opposite = case
-    ours, outcome = best_of_three(case, threads=1)
+    ours, outcome = best_of_three(case)
     theirs, printed = time_command(program, side, army, direction, outcome.value, *["opposite"] * opposite)
     answer = (outcome.value, outcome.solutions, outcome.classes)
     counted = re.findall(r"value (\d+) placements (\d+) classes (\d+)", printed)
@@ -71,18 +62,12 @@ def against_enumerator(case: Case, program: object) -> dict[str, Any]:
     }
 
 
-def on_two_threads(case: Case) -> dict[str, Any]:
-    one, two = (best_of_three(case, threads)[0].wall for threads in (1, 2))
-    return {"problem": describe(case), "one thread s": one, "two threads s": two, "ratio": one / two}
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--long", action="store_true", help="add Gardner's 63, minutes for the enumerator")
     cases = COMPARED + LONG * parser.parse_args().long
     program = baseline("plain_enumerator")
     show([against_enumerator(case, program) for case in cases])
-    show([on_two_threads(case) for case in THREADED])
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Queen domination against the tuned C program, and the two methods for short-range pieces.
 
-Run it as `python -m benchmarks.domination`. Times are CPU seconds, except where threads are compared.
+Run it as `python -m benchmarks.domination`. Times are CPU seconds.
 """
 
 import argparse
@@ -17,18 +17,18 @@ METHOD_SECONDS = 5
 WAZIR = {"W": {"leaps": [[1, 0]]}}
 
 
-def _fewest(kind: str, board: Any, domination: str = "ordinary", **keys: Any) -> dict[str, Any]:
+def fewest(kind: str, board: Any, domination: str = "ordinary", **keys: Any) -> dict[str, Any]:
     return {"board": board, "place": {kind: "any"}, "rules": RULES[domination], "goal": "min-pieces"} | keys
 
 
 SHORT_RANGE = {
-    "kings 31": _fewest("K", 31),
-    "kings 18, total": _fewest("K", 18, "total"),
-    "kings 22, total": _fewest("K", 22, "total"),
-    "wazirs 16": _fewest("W", 16, pieces=WAZIR),
-    "wazirs 20": _fewest("W", 20, pieces=WAZIR),
-    "knights 12": _fewest("N", 12),
-    "knights 9x30": _fewest("N", {"rows": 9, "columns": 30}),
+    "kings 31": fewest("K", 31),
+    "kings 18, total": fewest("K", 18, "total"),
+    "kings 22, total": fewest("K", 22, "total"),
+    "wazirs 16": fewest("W", 16, pieces=WAZIR),
+    "wazirs 20": fewest("W", 20, pieces=WAZIR),
+    "knights 12": fewest("N", 12),
+    "knights 9x30": fewest("N", {"rows": 9, "columns": 30}),
 }
 
 
@@ -38,7 +38,7 @@ def _search(keys: dict[str, Any], method: str = "auto", **limits: Any) -> tuple[
 
 def against_baseline(side: int) -> Row:
     """The baseline is told the optimum, and only has to refute one queen fewer and find that many."""
-    timing, outcome = _search(_fewest("Q", side))
+    timing, outcome = _search(fewest("Q", side))
     assert outcome.status == "optimal" and outcome.value is not None
     tuned = 0.0
     for queens, answer in ((outcome.value - 1, "infeasible"), (outcome.value, "feasible")):
@@ -54,11 +54,6 @@ def against_baseline(side: int) -> Row:
     }
 
 
-def two_threads(name: str, keys: dict[str, Any]) -> Row:
-    one, two = (min(_search(keys, threads=threads)[0].wall for _ in range(2)) for threads in (1, 2))
-    return {"problem": name, "one thread": one, "two threads": two, "ratio": one / two}
-
-
 def both_methods(name: str, keys: dict[str, Any]) -> Row:
     row: Row = {"problem": name}
     for method in ("domination", "profile", "auto"):
@@ -72,7 +67,7 @@ def reach(kind: str, domination: str, sides: range, seconds: float) -> Row:
     """The largest side up to which every optimum is proved within the time."""
     row: Row = {"piece": kind, "domination": domination}
     for side in sides:
-        timing, outcome = _search(_fewest(kind, side, domination), time_limit=seconds)
+        timing, outcome = _search(fewest(kind, side, domination), time_limit=seconds)
         if outcome.status != "optimal":
             break
         row |= {"n": side, "pieces": outcome.value, "seconds": timing.cpu, "note": outcome.note}
@@ -93,12 +88,6 @@ def main() -> None:
     if asked.short_range:
         return
     show([against_baseline(side) for side in (14, 15)])
-    threaded = {
-        "queens 15": _fewest("Q", 15),
-        "queens 14, counted": _fewest("Q", 14, count=True),
-        "knights 14, counted": _fewest("N", 14, count=True),
-    }
-    show([two_threads(name, keys) for name, keys in threaded.items()])
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Counting n-queens and completing boards, against the plain C programs.
 
-Run it as `python -m benchmarks.queens`. Times are CPU seconds, except where threads are compared.
+Run it as `python -m benchmarks.queens`. Times are CPU seconds.
 """
 
 import argparse
@@ -31,11 +31,6 @@ def counting(side: int) -> Row:
     assert outcome.solutions == int(printed)
     counts = {"n": side, "solutions": outcome.solutions, "classes": outcome.classes}
     return counts | {"plain C": plain.cpu, "search": timing.cpu, "ratio": plain.cpu / timing.cpu}
-
-
-def two_threads(name: str, keys: Keys) -> Row:
-    one, two = (min(_search(keys, threads=threads)[0].wall for _ in range(2)) for threads in (1, 2))
-    return {"problem": name, "one thread": one, "two threads": two, "ratio": one / two}
 
 
 def published(folder: Path, pattern: str, time_limit: float) -> Row:
@@ -79,9 +74,6 @@ def main() -> None:
             show([generated("diagonals", "n-2", side, 60)])
         return
     show([counting(side) for side in (15, 16)])
-    whole, cornered = queens_problem(17), queens_problem(16, forbidden=[(0, 0)])
-    counts = {"count 17": whole, "count 16 without a1": cornered}
-    show([two_threads(name, keys | {"count": "solutions"}) for name, keys in counts.items()])
     if arguments.instances:
         sets = ["diag-16", "diag-21", "queens.28", *(["queens.48", "queens.5"] if arguments.blocked else [])]
         show([published(arguments.instances, pattern, 10) for pattern in sets])

@@ -1,8 +1,8 @@
 """Handing the tasks of one large count or proof to workers as they come free."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -62,6 +62,9 @@ Step = Callable[[], "TaskResult | Sequence[Step]"]
 by side. Exactly one step of a task gives the task's result instead."""
 
 
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+
+
 class Begun(Protocol):
     """A task that is ready to be done in either of two ways."""
 
@@ -106,6 +109,15 @@ class Threads:
             return left
         with closing(self._share(iter([(0, lambda: left)]), new_flag())) as results:
             return next(results)[1]
+
+    @contextmanager
+    def mapping(self) -> Iterator[Map]:
+        """Gives a `map` for short calls that share memory. Leaving drops those that have not begun."""
+        pool = ThreadPoolExecutor(self.threads)
+        try:
+            yield map if self.threads == 1 else pool.map
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def _share(self, waiting: Iterator[tuple[int, Step]], stop: Flag) -> Results:
         """A thread that comes free takes the step that one thread alone would come to first."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,8 @@ from models.thresholds import Threshold
 
 BATCH = Threshold("domination.batch", 4096, small=(1, 2))
 ENOUGH_TASKS = Threshold("domination.enough-tasks", 256, small=(2, 5))
+MOST_SPLITS = Threshold("domination.most-splits", 128, small=(1, 4))
+"""One thread splits. Where that many nodes give too few tasks, most are refuted and the search is short."""
 MOST_TASKS = Threshold("domination.most-tasks", 50_000, small=(3, 20))
 
 
@@ -181,5 +184,10 @@ def split_tree(tree: ArmySearch, root: Branch, depth: int | None, context: Conte
     """The nodes at that depth, or else just enough of them."""
     work, enough = Workload(context, [root]), ENOUGH_TASKS.value if depth is None else MOST_TASKS.value
     levels = min(depth or ENDLESS, sum(tree.army.high))
-    work.split(Walk(tree, root, context.stop).branches, enough, levels)
+    walk, splits, most = (
+        Walk(tree, root, context.stop),
+        count(),
+        MOST_SPLITS.value if depth is None else ENDLESS,
+    )
+    work.split(lambda node: walk.branches(node) if next(splits) < most else [node], enough, levels)
     return work

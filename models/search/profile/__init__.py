@@ -18,6 +18,7 @@ from models.problem import ANY, EVERY_PIECE, SOME, Connected, Problem, Quota
 from models.problem.board import Board
 from models.problem.rules import expand
 from models.runtime.context import OutOfTime
+from models.runtime.tasks import Threads
 from models.search.options import Options
 from models.search.profile.cost import head_start
 from models.search.shared.set_cover import build_cover, has_too_many_steps
@@ -57,6 +58,9 @@ def declines(problem: Problem, options: Options) -> str | None:
 
 def prepare(problem: Problem, options: Options) -> None:
     """Compiles the kernels that the problem needs, by running them on a tiny board."""
+    from models.search.profile.flow import compile_flows
+
+    compile_flows()
     board, others = Board(2, 2), set(structure(problem).other_rules)
     names = ["cover-all"] + ["connected"] * (Connected() in others)
     rules = [rule for name in names for rule in expand(name, board)]
@@ -69,6 +73,7 @@ def solve(problem: Problem, options: Options, context: Context) -> Outcome:
     from models.search.profile.solver import ProfileSolver
 
     try:
-        return ProfileSolver(build_cover(problem, context.should_stop), context).outcome()
+        with Threads(context.threads).mapping() as each:
+            return ProfileSolver(build_cover(problem, context.should_stop), context, each).outcome()
     except OutOfTime:
         return Outcome("unknown")

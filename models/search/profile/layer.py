@@ -66,6 +66,15 @@ class Layer(NamedTuple):
     """A cheapest way here, as `profile * moves + move`. -1 marks a successor that breaks a rule."""
 
 
+def new_layer(size: int, width: int) -> Layer:
+    price, estimate = np.empty((2, size), np.int64)
+    return Layer(np.empty((size, width), np.int64), price, estimate, np.empty(size, np.int32))
+
+
+def rows_of(layer: Layer, rows: slice | Words) -> Layer:
+    return Layer(layer.profiles[rows], layer.price[rows], layer.estimate[rows], layer.origin[rows])
+
+
 @entry
 def spread(before: Layer, moves: Moves, ahead: Words, limit: int, after: Layer, stop: Flag) -> int:
     """Fills `after` with the successors whose estimate is within the limit, and returns their number.

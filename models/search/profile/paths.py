@@ -10,6 +10,7 @@ from models.analysis.classes import Rows
 from models.backend import Context
 from models.problem.geometry import Numbers
 from models.runtime.context import OutOfTime
+from models.runtime.tasks import Map
 from models.search.profile.layer import Links
 from models.search.profile.plan import Plan
 from models.thresholds import Threshold
@@ -18,6 +19,8 @@ MOST_PATHS = 2**50
 """Counts are held at this when paths are listed. No listing gets that far."""
 DIGIT_BITS = Threshold("profile.digit-bits", 54, small=(1, 3))
 """A count is a row of such digits. That leaves room to add those of up to 256 moves."""
+CHUNK = Threshold("profile.chunk", 2**15, small=(2, 7))
+"""The profiles whose paths a thread adds up at a time."""
 
 
 class OutOfMemory(Exception):
@@ -44,6 +47,20 @@ class Paths:
     ends: NDArray[np.bool_]
     """The last layer's profiles that finish a cheapest placement."""
     price: int
+    each: Map
+
+    def _ways_before(self, links: Links, ways: Numbers, by_size: bool = False) -> Numbers:
+        """Takes the paths to an end, for each digit, profile and size, one step back."""
+        (digits, _, sizes), chunk = ways.shape, CHUNK.value
+        before = np.zeros((digits, len(links) + 1, sizes + by_size), np.int64)
+
+        def add(first: int) -> None:
+            for move, targets in enumerate(links[first : first + chunk].T):
+                added = int(by_size and move > 0)
+                before[:, first : first + len(targets), added : added + sizes] += ways.take(targets, axis=1)
+
+        list((self.each if len(links) > chunk else map)(add, range(0, len(links), chunk)))
+        return before
 
     def count(self, context: Context, by_size: bool = False) -> dict[int, int]:
         """The placements for each number of pieces, or all of them under 0. A choice must be one piece."""
@@ -56,10 +73,7 @@ class Paths:
                 raise OutOfTime
             if stored + ways.nbytes + 24 * (digits + 1) * len(links) * (sizes + 1) > spare_bytes(context):
                 raise OutOfMemory
-            before = np.zeros((digits, len(links) + 1, sizes + by_size), np.int64)
-            for move, targets in enumerate(links.T):
-                added = int(by_size and move > 0)
-                before[:, :-1, added : added + sizes] += ways.take(targets, axis=1)
+            before = self._ways_before(links, ways, by_size)
             highest = before.max(axis=(0, 1)) if by_size else before.max().reshape(1)
             first, last = np.flatnonzero(highest)[[0, -1]].tolist()
             ways, least = before[..., first : last + 1], least + first
@@ -74,7 +88,8 @@ class Paths:
         """Every placement, in a fixed order. Each choice must be a single piece."""
         layers = [np.append(self.ends, False).astype(np.int64)]
         for links in reversed(self.links):
-            layers.append(np.append(sum(layers[-1][targets] for targets in links.T), 0).clip(max=MOST_PATHS))
+            ways = self._ways_before(links, layers[-1].reshape(1, -1, 1)).ravel()
+            layers.append(np.minimum(ways, MOST_PATHS, out=ways))
         layers.reverse()
         for start in range(0, layers[0][0], size):
             skip = np.arange(start, min(start + size, layers[0][0]))

@@ -7,6 +7,7 @@ from models.backend import Context, Incumbent, Outcome, Scale
 from models.problem.board import Square
 from models.runtime.context import OutOfTime
 from models.runtime.listing import UNLIMITED
+from models.runtime.tasks import Map
 from models.search.profile.automata import TooLarge
 from models.search.profile.paths import OutOfMemory, Paths
 from models.search.profile.plan import Plan, Planner
@@ -27,7 +28,7 @@ BATCH_SQUARES = Threshold("profile.batch-squares", 2**19, small=(64, 320))
 class ProfileSolver:
     """Prices are negated for a maximum."""
 
-    def __init__(self, cover: Cover, context: Context) -> None:
+    def __init__(self, cover: Cover, context: Context, each: Map) -> None:
         self.cover, self.problem, self.context = cover, cover.problem, context
         self.sign = -1 if self.problem.goal and self.problem.goal.maximise else 1
         self.prices = [self.sign * price for price in cover.prices]
@@ -35,7 +36,7 @@ class ProfileSolver:
         if self.problem.goal is None and len(most) == 1 and most[0] < self.problem.board.size:
             self.prices = [1]  # A counter already tells the profiles apart by this price, so it only prunes.
         self.limit = sum(max(0, price) * number for price, number in zip(self.prices, most, strict=True))
-        self.sweep = Sweep(cover, self.prices, context)
+        self.sweep = Sweep(cover, self.prices, context, each)
         self.weights: dict[Square, int] = {}
         self.strip_effort = 0
         """What the strips were allowed, if they gave the better bound."""

@@ -34,7 +34,7 @@ def _swept(planner: Planner, squares: set[Square], sweep: Sweep, effort: int) ->
 def with_strips(planner: Planner, sweep: Sweep, effort: int) -> Plan | None:
     """The plan, bounded by the fewest strips that have at most `effort` profiles. None if there are none."""
     board, plan = planner.cover.problem.board, planner.plan()
-    free = Sweep(planner.cover, [0] * len(sweep.prices), sweep.context, keeps_stock=False)
+    free = Sweep(planner.cover, [0] * len(sweep.prices), sweep.context, sweep.each, keeps_stock=False)
     for count in range(2, min(board.rows, board.columns, MOST_STRIPS) + 1):
         try:
             swept = [_swept(planner, squares, free, effort // count) for squares in _lanes(planner, count)]
@@ -43,6 +43,6 @@ def with_strips(planner: Planner, sweep: Sweep, effort: int) -> Plan | None:
         if plan is None or len(strips := list(filter(None, swept))) < count:
             return None
         sweep.profiles += free.profiles
-        price_strips(strips, list(map(sweep.move_prices, plan.steps)), sweep.context.should_stop)
+        price_strips(strips, list(map(sweep.move_prices, plan.steps)), sweep.context.should_stop, sweep.each)
         return replace(plan, strips=strips)
     return None

@@ -7,7 +7,7 @@ import pytest
 
 from models import search
 from models.language.statement import state
-from models.search.profile import paths, solver
+from models.search.profile import paths, plan, shards, solver, strip_bound, sweep
 from tests.fuzz import tiny
 from tests.support.conformance import assert_exact, run
 from tests.support.pinning import pin
@@ -40,6 +40,39 @@ def test_strips_cut_off_no_placement(monkeypatch):
     for case in tiny_problems(range(200)):
         assert_exact(search, *case, SWEEP)
     assert sum(plan is not None for plan in bounded) > 50
+
+
+@pytest.fixture
+def tiny_shards(monkeypatch):
+    """Has threads share whatever they can. Gives the number of shards of each division."""
+    for threshold in (shards.FEWEST_PROFILES, shards.SHARD, paths.CHUNK, strip_bound.SHARED_STEP):
+        pin(monkeypatch, threshold, 4)
+    made, join = [], sweep.Sweep._in_shards
+    monkeypatch.setattr(sweep.Sweep, "_in_shards", lambda *all: made.append(len(all[-1])) or join(*all))
+    return made
+
+
+@pytest.mark.parametrize(("first_effort", "first_bit"), [(0, 0), (10**6, 60)])
+def test_shards_on_threads_equal_brute_force(monkeypatch, tiny_shards, first_effort, first_bit):
+    pin(monkeypatch, solver.BEAM, 1)
+    pin(monkeypatch, solver.FIRST_EFFORT, first_effort)
+    pin(monkeypatch, plan.FIRST_BIT, first_bit)
+    for case in tiny_problems(range(60)):
+        assert_exact(search, *case, SWEEP, threads=2)
+    assert sum(count > 1 for count in tiny_shards) > 20
+
+
+@pytest.mark.parametrize("rules", [["cover-all"], [ONE_NEIGHBOUR], ["cover-all", "connected"]])
+def test_shards_merge_as_much_as_a_whole_layer_on_any_threads(monkeypatch, tiny_shards, rules):
+    pin(monkeypatch, solver.BEAM, 1)
+    pin(monkeypatch, shards.SHARD, 64)
+    pin(monkeypatch, paths.CHUNK, 64)
+    problem = state(board=6, place={"K": "any"}, rules=rules, goal="satisfy", count="solutions")
+    (one, listed), (three, shared) = (run(search, problem, SWEEP, threads=threads) for threads in (1, 3))
+    assert max(tiny_shards) > 1 and listed.listing.placements == shared.listing.placements
+    pin(monkeypatch, shards.FEWEST_PROFILES, 10**9)
+    whole, _ = run(search, problem, SWEEP)
+    assert len({(outcome.solutions, outcome.figures["nodes"]) for outcome in (one, three, whole)}) == 1
 
 
 @pytest.mark.parametrize("bits", [54, 2])
