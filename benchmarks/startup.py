@@ -37,17 +37,6 @@ for _ in range(10):
 print(json.dumps([(end - start) / 10 for start, end in zip(before, clocks())]))
 """
 
-APART = [word for kind in "QRBN" for word in ("--rule", f"{{attackers: 0, where: {kind}, by: {kind}}}")]
-RACES = {
-    "51 pieces, none attacking its like": ["--place", "{Q: 8, R: 8, B: 14, N: 21}", "--no-blocking", *APART],
-    "most knights that each attack two, 7×7": [
-        *("--board", 7, "--place", "{N: any}", "--goal", "max-pieces"),
-        *("--rule", "{attackers: 2, where: occupied}"),
-    ],
-    "queen domination, 15×15": ["--board", 15, *EASY[2:]],
-    "16 queens, counted": ["--board", 16, "--place", "{Q: fill}", "--rule", "independent", "--count"],
-}
-
 
 def _python(cache: str, *arguments: object) -> tuple[Timing, str]:
     return time_command("env", f"NUMBA_CACHE_DIR={cache}", sys.executable, *arguments)
@@ -114,40 +103,16 @@ def waits(flags: Namespace) -> None:
     show([row | {"wanted, t": WANTED[name]} for name, row in rows.items()])
 
 
-def races() -> None:
-    """Whole commands, with the user's kernel cache. A backend alone gets as long as the race took."""
-    from models.sources import cache_folder
-
-    rows, cache = [], str(cache_folder())
-    for name, flags in RACES.items():
-        _solve(cache, *flags, "--backend", "search", "--time-limit", 0.01)
-        race, is_full = _solve(cache, *flags)
-        alone = {
-            backend: _solve(cache, *flags, "--backend", backend, "--time-limit", f"{race.wall:.2f}")
-            for backend in ("search", "sat", "cpsat", "milp")
-        }
-        full = {backend: timing.wall for backend, (timing, finished) in alone.items() if finished}
-        row: dict[str, Any] = {"problem": name, "race, s": race.wall if is_full else None}
-        if best := min(full, key=full.__getitem__, default=None):
-            row |= {"best alone": best, "its seconds": full[best], "ratio": race.wall / full[best]}
-        rows.append(row)
-    show(rows)
-
-
 def main() -> None:
     parser = ArgumentParser(prog="python -m benchmarks.startup", description=__doc__)
     parser.add_argument("--before", type=Path, metavar="DIR", help="also measure this other checkout")
     parser.add_argument("--repeats", type=int, default=5, help="of all but the experiment; medians are shown")
     parser.add_argument("--quick", action="store_true", help="leave out the experiment")
-    parser.add_argument("--races", action="store_true", help="compare `solve` with its best backend instead")
     flags = parser.parse_args()
     # Each checkout is to import itself, and from bytecode.
     for name in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE"):
         os.environ.pop(name, None)
-    if flags.races:
-        races()
-    else:
-        waits(flags)
+    waits(flags)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ FIRST_SWEEP, FIRST_BRANCH = 4, 1
 LEADER_SHARE, RIVAL_SHARE = 2, 1.5
 """A turn ends when the method has had so many times the other's seconds. Lower ones mean more restarts."""
 PATIENCE = 2
-"""Seconds without any placement, before the heuristic is asked. A shorter run never asks it."""
+"""Seconds without a placed piece, before the heuristic is asked. A shorter run never asks it."""
 FIRST_HEURISTIC, LONGEST_HEURISTIC, HEURISTIC_SHARE = 0.25, 10, 0.05
 """Seconds while the search goes on, and at most in a run's last share."""
 
@@ -76,6 +76,10 @@ class Turns:
 
     def _has_gap(self) -> bool:
         return not self.shared.settled
+
+    def _lacks_seed(self) -> bool:
+        """A board with nothing placed is no start, though it may keep the rules."""
+        return self._has_gap() and len(self.shared.placement or ()) <= len(self.problem.fixed)
 
     def _is_over(self) -> bool:
         """Whether the methods are done, or must leave the rest of the time to the heuristic."""
@@ -127,10 +131,13 @@ class Turns:
 
         def between_steps() -> None:
             nonlocal branched, goes_on, may_seed
-            if goes_on and (swept := clock() - branched - free) > own_share * branched:
-                if may_seed and clock() > PATIENCE * SECOND.value:
-                    may_seed = False
-                    self._ask_heuristic(FIRST_HEURISTIC)
+            swept = clock() - branched - free
+            is_due = goes_on and swept > own_share * branched
+            if may_seed and clock() > PATIENCE * SECOND.value and (is_due or self._lacks_seed()):
+                may_seed = False
+                self._ask_heuristic(FIRST_HEURISTIC)
+                sweep.catch_up()
+            if is_due:
                 seconds = other_share * swept - branched if branched else FIRST_BRANCH * SECOND.value
                 began, goes_on = clock(), self._branch(other, seconds)
                 branched += clock() - began
@@ -146,7 +153,7 @@ class Turns:
     def _alone(self) -> None:
         # A count would lose its work, and `completion` is itself the best way to look for a placement.
         if self.has_heuristic and self.problem.count == "no" and self.leader != "completion":
-            if not self._branch(self.leader, PATIENCE * SECOND.value, lambda: self.shared.placement is None):
+            if not self._branch(self.leader, PATIENCE * SECOND.value, self._lacks_seed):
                 return
             if not self._is_over():
                 self._ask_heuristic(FIRST_HEURISTIC)

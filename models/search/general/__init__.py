@@ -52,6 +52,7 @@ def prepare(problem: Problem, options: Options) -> None:
 
 def solve(problem: Problem, options: Options, context: Context) -> Outcome:
     from models.search.general.model import build
+    from models.search.general.patterns import likely_patterns
     from models.search.shared.choice_tree.choices import Choices
     from models.search.shared.choice_tree.driver import Driver
 
@@ -60,4 +61,4 @@ def solve(problem: Problem, options: Options, context: Context) -> Outcome:
         tree, best = build(choices, context)
     except OutOfTime:
         return Outcome("unknown")
-    return Driver(choices, tree, best, options.depth).solve()
+    return Driver(choices, tree, best, options.depth, patterns=likely_patterns(problem, tree)).solve()

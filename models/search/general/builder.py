@@ -1,12 +1,14 @@
 """Turning the rules and the goal into tallies, sums and limits."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import assert_never
 
 import numpy as np
 
 from models.analysis.army import most_attacks
 from models.analysis.attacks import rays
+from models.analysis.symmetry import tied_squares
 from models.backend import Scale
 from models.problem import (
     ANY,
@@ -97,7 +99,7 @@ class Builder:
             case Balance():
                 self.add_equation({self.add_group(rule.first): 1, self.add_group(rule.second): -1}, 0)
             case Symmetric() | Connected() | Minimal() | Maximal():
-                pass  # These are the `Extras`.
+                pass  # These are the ties and the `Extras`.
             case _:
                 assert_never(rule)
 
@@ -127,6 +129,11 @@ class Builder:
             assert_never(goal.measure)
         extreme = most_pieces * max(weights.values(), key=abs, default=0)
         return weights, Scale(sign, lowest=min(extreme, 0)), max(extreme, 0)
+
+    def ties(self) -> Numbers:
+        index, tied = self.index, set(tied_squares(self.problem))
+        orbits = [[index[square] for square in orbit if square in index] for orbit in tied]
+        return int_array(sorted(pair for orbit in orbits for pair in pairwise(orbit))).reshape(-1, 2)
 
     def rays(self, domains: Numbers, should_stop: Callable[[], bool]) -> Rays:
         first = np.zeros((len(self.index), len(self.content) + 2), np.int64)

@@ -1,6 +1,5 @@
 """From a problem to the tables of the rules that few problems have."""
 
-from itertools import pairwise
 from math import gcd
 
 import numpy as np
@@ -19,7 +18,7 @@ from models.search.general.extra_tables import ADDED, REMOVED, Changes, Extras, 
 
 
 def has_extras(problem: Problem) -> bool:
-    return bool(features(problem) - {"sizes"})
+    return bool(features(problem) - {"sizes", "symmetric"})
 
 
 def _attacks_back(problem: Problem, kind: Kind, other: Kind) -> bool:
@@ -93,13 +92,10 @@ def _moves(builder: Builder) -> Moves:
 
 
 def extras_of(builder: Builder, tried: Numbers, stated_limits: int) -> Extras:
-    problem, index = builder.problem, builder.index
-    orbits = [[index[square] for square in orbit if square in index] for orbit in set(tied_squares(problem))]
-    ties = sorted(pair for orbit in orbits for pair in pairwise(orbit))
+    problem = builder.problem
     quotas = np.array(builder.quotas, np.int64).reshape(-1, 3)
     return Extras(
         len(problem.fixed),
-        np.array(ties, np.int64).reshape(-1, 2),
         "connected" in features(problem),
         Changes(tried if tried.any() else tried[:0], quotas, stated_limits),
         _moves(builder),

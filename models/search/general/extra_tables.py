@@ -36,8 +36,6 @@ class Moves(NamedTuple):
 
 class Extras(NamedTuple):
     fixed_pieces: int
-    ties: Numbers
-    """Pairs of squares that hold the same."""
     is_connected: bool
     changes: Changes
     moves: Moves

@@ -154,7 +154,7 @@ def explore(
         result = CHANGED
         while result == CHANGED:
             scratch.proposal[URGENCY] = NO_PROPOSAL
-            result = STABLE if extras is None else _narrow_ties(extras.ties, state.domains)
+            result = _narrow_ties(tables.ties, state.domains)
             if result != STABLE:
                 continue
             result = _narrow(tables, state, scratch, target)

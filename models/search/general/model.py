@@ -101,6 +101,7 @@ def build(choices: Choices, context: Context) -> tuple[GeneralTree, Incumbent]:
         high=int_array(high),
         weights=weights,
         floors=int_array([floor for _, floor in sums]),
+        ties=builder.ties(),
     )
     best = Incumbent(problem, context, scale)
     best.cap(ceiling)

@@ -53,6 +53,8 @@ class RuleTables(NamedTuple):
     weights: Numbers
     """Each row's weighted sum of the numbers is at least its floor. Row 0 is the score."""
     floors: Numbers
+    ties: Numbers
+    """Pairs of squares that hold the same."""
 
 
 class State(NamedTuple):

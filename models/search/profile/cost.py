@@ -13,7 +13,7 @@ WIDEST_COUNT = 16
 WIDEST_FOR_KINGS = 24
 """Of the band of squares that the sweep's edge reaches: the board's width times the longest leap."""
 SHORTEST_HEAD_START = 0.25
-FEW_PIECES = 8
+FEW_PIECES = 10
 """So many that leave each other alone are counted by their clashes, whatever the band."""
 
 
@@ -38,7 +38,7 @@ def head_start(problem: Problem) -> float | None:
     pieces = [problem.piece(kind) for kind in problem.placeable]
     counting = problem.count in ("classes", "solutions")
     if any(piece.slides for piece in pieces):
-        return 0 if _counts_whole_lines(problem) else None
+        return SHORTEST_HEAD_START * only_independent(problem) if _counts_whole_lines(problem) else None
     reach = max((abs(distance) for piece in pieces for leap in piece.leaps for distance in leap), default=0)
     sums = sum(isinstance(rule, Quota | Balance) for rule in rules.other_rules)
     band = width * reach * (2 if board.wrap else 1) * (1 if len(pieces) == 1 else 1.5) + sums

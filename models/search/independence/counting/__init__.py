@@ -1,4 +1,4 @@
-"""Counting placements without judging each: by a `sweep`, a `tally` or a `series`, whichever looks fastest.
+"""Counting placements without judging each: by a `staircase`, `sweep`, `tally` or `series`.
 
 Classes follow from Burnside's lemma: they number the mean count of the placements that a symmetry keeps.
 """
@@ -14,6 +14,7 @@ from models.problem.geometry import Numbers
 from models.runtime.incumbent import Counts
 from models.search.independence.counting.question import Question, Sizes
 from models.search.independence.counting.series import count_by_series, series_steps
+from models.search.independence.counting.staircase import count_by_staircases
 from models.search.independence.counting.sweep import has_few_states, sweep
 from models.search.independence.counting.tally import tally
 from models.search.independence.graph import Bundles
@@ -24,10 +25,12 @@ LEAST_SUCCESS = Threshold("independence.least-success", 0.25, small=(0.0,))
 """Where fewer random placements meet the demands, the search with bounds counts faster than a tally."""
 FEWEST_TALLIED = Threshold("independence.fewest-tallied", 3e7, small=(0.0,))
 """Fewer solutions are visited in less time than it takes to build a tally for each symmetry."""
-SWEEP_PRICE = Threshold("independence.sweep-price", 500.0, small=(1e-9, 1e9))
+SWEEP_PRICE = Threshold("independence.sweep-price", 2000.0, small=(1e-9, 1e9))
 """Of a state of the sweep, in steps of the tally. It is set high, as a sweep that gives up was in vain."""
 SERIES_PRICE = Threshold("independence.series-price", 1.0, small=(1e-9, 1e9))
 """Of a step of the series, in steps of the tally."""
+TRIES_STAIRCASES = Threshold("independence.tries-staircases", 1, small=(0, 1))
+"""Fuzzers turn it off, so that rooks and bishops also reach the other ways."""
 
 
 def _kept_by(question: Question, image: Numbers) -> tuple[Question, Numbers]:
@@ -85,6 +88,8 @@ class Counting:
     def _count(
         self, question: Question, order: Numbers, images: Numbers, is_loose: bool, stage: str
     ) -> Sizes | None:
+        if TRIES_STAIRCASES.value and (sizes := count_by_staircases(question)) is not None:
+            return sizes
         sweeps = has_few_states(self.choices)
         by_series = series_steps(question) * SERIES_PRICE.value if is_loose else np.inf
         has_rival = is_loose and (sweeps or by_series < np.inf)

@@ -50,6 +50,17 @@ class Question:
         """By choice and range."""
         return np.array([demand.worth for demand in self.ranges]).T
 
+    @property
+    def choices_are_alike(self) -> bool:
+        """Whether there are any, and all add the same to every sum."""
+        return bool(len(self.worth) and (self.worth == self.worth[0]).all())
+
+    def wanted(self, polynomial: list[int]) -> Sizes:
+        """Of the independent sets of each number of like choices, those that meet the demands."""
+        sums = np.outer(range(len(polynomial)), self.worth[0]).tolist()
+        pairs = zip(sums, polynomial, strict=True)
+        return {own[0]: ways for own, ways in pairs if self.fits(own) and self.suffices(own)}
+
     def fits(self, sums: Iterable[int]) -> bool:
         return all(total <= demand.high for total, demand in zip(sums, self.ranges, strict=True))
 

@@ -101,7 +101,7 @@ def _most_choices(question: Question) -> int:
 
 def series_steps(question: Question) -> float:
     """About how long it takes. Infinite unless all choices add the same, and every term fits a word."""
-    if not len(question.worth) or (question.worth != question.worth[0]).any():
+    if not question.choices_are_alike:
         return np.inf
     most, clashes = _most_choices(question), question.graph.clashes.sum(axis=1)
     # Term j is at most that of a tree with the highest degree, which is under (e (degree + 1)) ** j.
@@ -120,10 +120,4 @@ def count_by_series(question: Question, context: Context, stage: str) -> Sizes |
     work = Workload(context, (range(first, choices, tasks) for first in range(tasks)))
     for result in work.run(series_task, Shared(neighbours, spans, most), f"series {stage}"):
         polynomial = _product(polynomial, list(result.figures))
-    sums = np.outer(range(most + 1), question.worth[0]).tolist()
-    sizes = {
-        own[0]: ways
-        for own, ways in zip(sums, polynomial, strict=True)
-        if question.fits(own) and question.suffices(own)
-    }
-    return sizes if work.finished else None
+    return question.wanted(polynomial) if work.finished else None

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
+from math import ceil
 
 import numpy as np
 
@@ -15,7 +17,7 @@ from models.runtime.incumbent import Counts
 from models.runtime.listing import UNLIMITED
 from models.runtime.tasks import TaskResult
 from models.runtime.workload import Workload
-from models.search.shared.choice_tree import Marks, Tree
+from models.search.shared.choice_tree import DROPPED, OPEN, Marks, Tree
 from models.search.shared.choice_tree.choices import Choices
 from models.search.shared.choice_tree.ledger import CLASSES, NODES, SCORE, SIZES, SOLUTIONS
 from models.search.shared.choice_tree.neighbourhoods import around, far_from
@@ -31,6 +33,11 @@ LONGEST_HUNT = Threshold("trees.longest-hunt", 8000, small=(0, 6))
 HUNTED_PAIRS = 6
 NARROW_GAP = Threshold("trees.narrow-gap", 0.125, small=(9.0,))
 """As a share of the bound. Within it the bound may well be tight, and then only a placement is missing."""
+PATTERN_ROUNDS = Threshold("trees.pattern-rounds", 0.25, small=(0.0, 0.5))
+"""For each choice."""
+ROUNDS_A_LENGTH = 24
+"""After so many, the searches in patterns grow by `WANDER_NODES`."""
+MOST_DROPPED = 0.2
 MOST_LISTED_CELLS = Threshold("trees.most-listed-cells", 2**22, small=(0, 20))
 """Of one task's rows. A task with more is split again."""
 
@@ -48,6 +55,8 @@ class Driver:
     """Asked after the probes for a dearer tree of the same scores, which then takes over."""
     questions: Numbers | None = None
     """The orbits of what else the tree branches on. A task's marks have these after the choices."""
+    patterns: Sequence[Tree] = ()
+    """Trees of the same scores with only some of the placements, among which the best are likely."""
 
     def __post_init__(self) -> None:
         self.problem, self.context = self.best.problem, self.best.context
@@ -61,7 +70,13 @@ class Driver:
         self.best.take_start()
         for hint in hints:
             self._probe(self.best.target, Task(hint.tobytes()))
-        self._probe_both_ends()
+        if self.best.placement is None:
+            self._probe(self.best.target)
+        if has_gap := self.best.target < self.best.ceiling:
+            self._narrow_gap(from_above=True)
+        self._try_patterns()
+        if has_gap:
+            self._narrow_gap(from_above=False)
         self._wander(min(IDLE_ROUNDS_A_PIECE * len(self.best_row), MOST_IDLE_ROUNDS.value), far_share=0.25)
         if self.stronger and not self.context.should_stop() and (tree := self.stronger()):
             self.tree = tree
@@ -105,21 +120,29 @@ class Driver:
             self.best.searched(result, target)
         return result.finished
 
-    def _probe_both_ends(self) -> None:
-        """Closes the gap from each side, in strides that double, for as long as that is easy."""
-        best = self.best
-        if best.placement is None:
-            self._probe(best.target)
-        for from_above in (True, False) if best.target < best.ceiling else ():
-            stride = 0
-            while not best.settled:
-                stride = min(stride, (best.ceiling - best.target) // 2)
-                if self._probe(best.ceiling - stride if from_above else best.target + stride):
-                    stride = 2 * stride + 1
-                elif stride:
-                    stride = 0
-                else:
-                    break
+    def _narrow_gap(self, from_above: bool) -> None:
+        """In strides that double, for as long as that is easy."""
+        best, stride = self.best, 0
+        while not best.settled:
+            stride = min(stride, (best.ceiling - best.target) // 2)
+            if self._probe(best.ceiling - stride if from_above else best.target + stride):
+                stride = 2 * stride + 1
+            elif stride:
+                stride = 0
+            else:
+                break
+
+    def _try_patterns(self) -> None:
+        """Short searches for the bound, in each pattern in turn. A few dropped choices make them differ."""
+        best, generator, size = self.best, self._generator, len(self.choices)
+        for number, tree in zip(range(ceil(size * PATTERN_ROUNDS.value)), cycle(self.patterns)):
+            if self._is_over():
+                return
+            is_dropped = generator.random(size) < MOST_DROPPED * generator.random()
+            marks = np.where(is_dropped, DROPPED, OPEN).astype(np.int8)
+            nodes = WANDER_NODES.value * (1 + number // ROUNDS_A_LENGTH)
+            job = replace(self._finding(best.ceiling, most_nodes=nodes), tree=tree)
+            self._improves(run_task(job, Task(marks.tobytes()), self.context.stop))
 
     def _wander(self, patience: int, far_share: float) -> None:
         """Moves among placements as good as the best, by short searches, until so many gain nothing."""
@@ -141,6 +164,7 @@ class Driver:
         """Wanders for longer where one placement might spare a proof that would never end."""
         best = self.best
         if best.placement is None or best.ceiling - best.score <= NARROW_GAP.value * abs(best.ceiling):
+            self._try_patterns()
             board = self.problem.board
             pieces = len(best.placement or ()) or required_pieces(self.problem) or board.rows
             self._wander(min(pieces * board.size // HUNTED_PAIRS, LONGEST_HUNT.value), far_share=0.6)
