@@ -1,7 +1,7 @@
 """Shapes that placements at the bound from lines often have. They only help to find one, and prove nothing.
 
-Such a placement leaves hardly a line unused, so a plain search learns late that it has failed. A symmetric one
-has a half or a quarter of the choices to get right. One that needs the short diagonals keeps to the rim.
+Such a placement leaves hardly a line unused, so a plain search learns late that it has failed. A symmetric
+one has a half or a quarter of the choices to get right. One that needs the short diagonals keeps to the rim.
 """
 
 from dataclasses import replace

@@ -131,11 +131,23 @@ def test_the_eight_officers_have_100_moves_at_most():
     assert (outcome.status, outcome.value) == ("optimal", 100)
 
 
-@pytest.mark.parametrize(("side", "queens"), [(10, 12), (12, 16), (16, 20)])
+@pytest.mark.parametrize(("side", "queens"), [(10, 12), (12, 16), (16, 20), (24, 32)])
 def test_queens_in_pairs_match_oeis_a051754(side, queens):
     rules = [{"attackers": 1, "where": "occupied"}]
     outcome = solved(board=side, place={"Q": "any"}, rules=rules, goal="max-pieces")
     assert (outcome.status, outcome.value) == ("optimal", queens)
+
+
+@pytest.mark.parametrize("oddity", [{}, {"walls": ["a1", "e5"]}, {"fixed": ["Qc3"]}], ids=str)
+def test_patterns_lose_no_placement_and_prove_nothing(monkeypatch, oddity):
+    rules = [{"attackers": 1, "where": "occupied"}]
+    keys = {"board": 5, "place": {"Q": "any"}, "rules": rules, "goal": "max-pieces", "count": True} | oddity
+    pin(monkeypatch, driver.PATTERN_ROUNDS, 0)
+    plain = solved(**keys)
+    pin(monkeypatch, driver.PATTERN_ROUNDS, 1)
+    monkeypatch.setattr(driver.Driver, "_probe", lambda *_: False)
+    tried = solved(**keys)
+    assert (tried.status, tried.value, tried.solutions) == ("optimal", plain.value, plain.solutions)
 
 
 @pytest.mark.parametrize("kind", "QRB")

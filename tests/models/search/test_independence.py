@@ -154,8 +154,8 @@ def test_counts_too_large_to_visit_are_exact():
     assert (rooks.solutions, rooks.classes) == (factorial(12), 59_916_028)  # OEIS A000903
 
 
-def assert_bare_count_equals_brute_force(seed, **changes):
-    keys = independence_keys(seed, most_placements=300) | {"count": True, "list": "classes"} | changes
+def assert_bare_count_equals_brute_force(keys):
+    keys = {"count": True, "list": "classes"} | keys
     problem, answer, options = state(**keys), brute_force(keys), search.Options(**METHOD)
     with Context(problem) as context:
         context.listing.room = 0  # With the listing full, counting is left to the sweep or the bare count.
@@ -170,13 +170,37 @@ def assert_bare_count_equals_brute_force(seed, **changes):
 @pytest.mark.parametrize("way", ["sweep", "tally", "series", "tree"])
 def test_counts_without_a_listing_equal_brute_force(monkeypatch, way):
     monkeypatch.setattr(counting, "has_few_states", lambda _: way == "sweep")
+    pin(monkeypatch, counting.TRIES_STAIRCASES, 0)
     pin(monkeypatch, counting.FEWEST_TALLIED, 0)
     pin(monkeypatch, counting.LEAST_SUCCESS, 0 if way in ("tally", "series") else 2)
     pin(monkeypatch, counting.SERIES_PRICE, 1e-9 if way == "series" else 1e9)
     for seed in range(180, 220):
-        assert_bare_count_equals_brute_force(
-            seed, **{"goal": "satisfy", "count": "sizes"} if seed % 3 == 0 else {}
-        )
+        changes = {"goal": "satisfy", "count": "sizes"} if seed % 3 == 0 else {"count": True}
+        keys = independence_keys(seed, most_placements=300) | {"list": "classes"} | changes
+        assert_bare_count_equals_brute_force(keys)
+
+
+@pytest.mark.parametrize(
+    ("kind", "oddity", "nests"),
+    [
+        ("R", {}, True),
+        ("B", {}, True),
+        ("R", {"forbidden": ["a1:b1", "a2"]}, True),
+        ("R", {"fixed": ["Rb2"]}, True),
+        ("R", {"wrap": True}, True),
+        ("R", {"forbidden": ["a1", "b2"]}, False),
+        ("R", {"walls": ["b2"]}, False),
+        ("Q", {}, False),
+    ],
+    ids=str,
+)
+def test_staircases_are_counted_only_where_the_rows_nest(monkeypatch, kind, oddity, nests):
+    given, count = [], counting.count_by_staircases
+    monkeypatch.setattr(counting, "count_by_staircases", lambda it: given.append(count(it)) or given[-1])
+    keys = {"board": "3x4", "place": {kind: "any"}, "rules": ["independent"], "goal": "satisfy"} | oddity
+    assert_bare_count_equals_brute_force(keys | {"count": "sizes"})
+    assert any(given) == nests
+    assert_bare_count_equals_brute_force(keys | {"place": {kind: 2}})
 
 
 @pytest.mark.parametrize("price", [1e-9, 1e9])

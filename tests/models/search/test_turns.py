@@ -34,13 +34,13 @@ def method(work, compiled=None):
     return SimpleNamespace(solve=solve, prepare=lambda *_: compiled and compiled())
 
 
-def play(methods, heuristic=None, seconds=10, wanted=True):
-    context = Context(KINGS, time_limit=seconds)
+def play(methods, heuristic=None, seconds=10, wanted=True, problem=KINGS):
+    context = Context(problem, time_limit=seconds)
     context.find_heuristic = heuristic and (
         lambda: Heuristic("guess", lambda _: Outcome("feasible", heuristic))
     )
     with context:
-        return turns.Turns(KINGS, search.Options(heuristic=wanted), context, methods).outcome(1), context
+        return turns.Turns(problem, search.Options(heuristic=wanted), context, methods).outcome(1), context
 
 
 @pytest.fixture
@@ -104,6 +104,24 @@ def test_a_search_without_a_placement_starts_again_from_the_heuristics(short_tur
     outcome, _ = play({"general": method(work)}, heuristic=FOUR)
     assert (outcome.status, outcome.placement) == ("optimal", FOUR)
     assert "guess had 0.25 s of the time, and gave a placement that scores 4" in outcome.note
+
+
+def test_an_empty_board_is_no_start(short_turns):
+    problem = state(board=3, place={"K": "any"}, rules=["independent"], goal="max-pieces")
+    corners = dict.fromkeys([0, 2, 6, 8], "K")
+
+    def solve(problem, options, context):
+        best = Incumbent(problem, context, Scale(unit=1))
+        best.take_start()
+        best.offer({}, 0)
+        best.cap(4)
+        while not (best.settled or context.should_stop()):
+            time.sleep(0.001)
+        return best.outcome()
+
+    methods = {"general": SimpleNamespace(solve=solve, prepare=lambda *_: None)}
+    outcome, context = play(methods, heuristic=corners, problem=problem)
+    assert (outcome.status, outcome.value) == ("optimal", 4) and context.elapsed() < 5
 
 
 @pytest.mark.parametrize(("wanted", "value"), [(True, 4), (False, 5)])

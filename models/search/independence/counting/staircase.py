@@ -13,7 +13,7 @@ from models.search.independence.graph import ConflictGraph
 
 
 def _staircases(graph: ConflictGraph) -> list[list[int]] | None:
-    """For each part of the board, the rising lengths of its rows. None unless they nest, and only lines clash."""
+    """The rising lengths of the rows of each part. None unless they nest, and only lines clash."""
     if len(graph.directions) != 2 or not all(slides.all() for slides, _ in graph.directions):
         return None
     rows, columns = numbers = np.zeros((2, len(graph.sizes)), np.int64)
