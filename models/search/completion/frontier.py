@@ -40,6 +40,8 @@ DIAGONAL_CHOICES = Threshold("completion.diagonal-choices", 4096, small=(3, 200)
 DIAGONAL_EFFORT = Threshold("completion.diagonal-effort", 2**25, small=(20_000, 2**25))
 """For the first attempt to list the choices. A search that goes on tries again, with `LAST_ATTEMPT`."""
 LAST_ATTEMPT = 2**30
+EFFORT_A_MIB = 2**18
+"""A unit of effort fills at most three bytes, so this keeps the listing within the memory limit."""
 BUFFER = Threshold("completion.buffer", 2**21, small=(8, 64, 400))
 """The most squares in one task's solutions."""
 
@@ -158,6 +160,7 @@ class PathSearch:
         """The whole search as one path for each choice of diagonals, if the choices are few."""
         if target < DIAGONAL_QUEENS.value or not fills_rows_and_columns(self.reduced, target):
             return None
+        effort = min(effort, self.context.memory_limit * EFFORT_A_MIB)
         choices = diagonal_choices(
             self.reduced, target, effort, DIAGONAL_CHOICES.value, self.context.should_stop
         )

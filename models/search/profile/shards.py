@@ -34,7 +34,7 @@ def _changed(step: Step, first_field: int) -> int:
 
 
 def divide(profiles: Words, steps: Sequence[Step], counters: range, labels: int) -> tuple[int, list[Numbers]]:
-    """For how many of the steps the shards stay apart, and the rows of each. None, if that is not worth it.
+    """For how many of the steps the shards stay apart, and the rows of each. No shards, unless they pay.
 
     The words `counters` and those from `labels` on can change in any step. The fields lie between.
     """

@@ -28,6 +28,7 @@ def _swept(planner: Planner, squares: set[Square], sweep: Sweep, effort: int) ->
         if step.fields or any(step.sets) or any(step.barred_by) or planner.square_of(number) in squares
     }
     paths = sweep.cheapest(replace(plan, steps=list(seen.values())), 0, effort=effort)
+    assert not paths or len(paths.ends) == 1, "the costs are worked back from one last profile"
     return Strip(dict(zip(seen, paths.links, strict=True))) if paths else None
 
 

@@ -119,6 +119,17 @@ def test_a_search_that_starts_again_by_diagonals_gives_the_same_status(first_eff
     assert [] in listed
 
 
+@pytest.mark.parametrize(("memory_limit", "is_listed"), [(4096, True), (1, False)])
+def test_the_choices_are_listed_within_the_memory_limit(memory_limit, is_listed, monkeypatch):
+    listed = []
+    monkeypatch.setattr(
+        frontier, "diagonal_choices", lambda *given: listed.append(diagonal_choices(*given)) or listed[-1]
+    )
+    problem = state(**excluded(30, 28)[0] | {"count": "unique"})
+    run(search, problem, METHOD, memory_limit=memory_limit, time_limit=0.3)
+    assert listed and (listed[0] is not None) == is_listed
+
+
 def test_thirty_rows_are_decided_in_few_nodes():
     outcomes = [run(search, state(**keys), METHOD)[0] for keys in excluded(30, 28)]
     assert {outcome.status for outcome in outcomes} == {"feasible", "infeasible"}

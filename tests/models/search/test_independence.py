@@ -191,13 +191,16 @@ def test_counts_without_a_listing_equal_brute_force(monkeypatch, way):
         ("R", {"forbidden": ["a1", "b2"]}, False),
         ("R", {"walls": ["b2"]}, False),
         ("Q", {}, False),
+        ("R", {"board": 4, "allowed": ["dark"], "rules": ["independent", {"symmetric": "half-turn"}]}, False),
+        ("B", {"rules": ["independent", {"symmetric": "half-turn"}]}, False),
     ],
     ids=str,
 )
 def test_staircases_are_counted_only_where_the_rows_nest(monkeypatch, kind, oddity, nests):
     given, count = [], counting.count_by_staircases
     monkeypatch.setattr(counting, "count_by_staircases", lambda it: given.append(count(it)) or given[-1])
-    keys = {"board": "3x4", "place": {kind: "any"}, "rules": ["independent"], "goal": "satisfy"} | oddity
+    keys = {"board": {"rows": 3, "columns": 4}, "place": {kind: "any"}, "rules": ["independent"]}
+    keys |= {"goal": "satisfy"} | oddity
     assert_bare_count_equals_brute_force(keys | {"count": "sizes"})
     assert any(given) == nests
     assert_bare_count_equals_brute_force(keys | {"place": {kind: 2}})

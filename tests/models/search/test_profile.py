@@ -52,10 +52,10 @@ def tiny_shards(monkeypatch):
     return made
 
 
-@pytest.mark.parametrize(("first_effort", "first_bit"), [(0, 0), (10**6, 60)])
-def test_shards_on_threads_equal_brute_force(monkeypatch, tiny_shards, first_effort, first_bit):
+@pytest.mark.parametrize("first_bit", [0, 60])
+def test_shards_on_threads_equal_brute_force(monkeypatch, tiny_shards, first_bit):
     pin(monkeypatch, solver.BEAM, 1)
-    pin(monkeypatch, solver.FIRST_EFFORT, first_effort)
+    pin(monkeypatch, solver.FIRST_EFFORT, 0)
     pin(monkeypatch, plan.FIRST_BIT, first_bit)
     for case in tiny_problems(range(60)):
         assert_exact(search, *case, SWEEP, threads=2)

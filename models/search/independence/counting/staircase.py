@@ -16,6 +16,9 @@ def _staircases(graph: ConflictGraph) -> list[list[int]] | None:
     """The rising lengths of the rows of each part. None unless they nest, and only lines clash."""
     if len(graph.directions) != 2 or not all(slides.all() for slides, _ in graph.directions):
         return None
+    # Under `symmetric` a choice is several pieces, and lies on several lines of an axis.
+    if (graph.sizes != 1).any():
+        return None
     rows, columns = numbers = np.zeros((2, len(graph.sizes)), np.int64)
     for own, (_, lines) in zip(numbers, graph.directions, strict=True):
         for number, line in enumerate(lines):
