@@ -23,8 +23,11 @@ def _attacked(goal: str, army: str, side: int, **keys: Any) -> Keys:
 
 
 PROBLEMS = {
-    "fewest attacked, 12 queens, 12x12, counted": _attacked("min", "Q" * 12, 12, count=True),
+    "fewest attacked, 14 queens, 13x13": _attacked("min", "Q" * 14, 13),
+    "most attacked, 8 queens, 18x18": _attacked("max", "Q" * 8, 18),
     "domination, queens, 14x14, counted": fewest("Q", 14, count=True),
+    "total domination, queens, 15x15": fewest("Q", 15, "total"),
+    "domination, knights, 15x15, counted": fewest("N", 15, count=True),
     "sweep, wazirs, 22x22": fewest("W", 22, pieces=WAZIR),
     "count 17 queens without a1": queens_problem(17, forbidden=[(0, 0)]) | {"count": "solutions"},
 }
@@ -33,8 +36,9 @@ CONTROL = "domination, queens, 14x14, counted"
 
 def _run(name: str, threads: int = 1) -> tuple[float, object]:
     """The wall time and the answer."""
-    timing, outcome = time_backend(search, state(**PROBLEMS[name]), threads=threads)
-    if outcome.status != ("optimal" if "goal" in PROBLEMS[name] else "feasible"):
+    problem = state(**PROBLEMS[name])
+    timing, outcome = time_backend(search, problem, threads=threads)
+    if outcome.status != ("optimal" if problem.goal else "feasible"):
         raise RuntimeError(f"{name}: the run ends as {outcome.status}")
     return timing.wall, (outcome.value, outcome.solutions, outcome.classes)
 
