@@ -18,26 +18,29 @@ from models.language.statement import state
 Keys = dict[str, Any]
 
 
-def _attacked(goal: str, army: str, side: int, **keys: Any) -> Keys:
-    return {"board": side, "place": army, "goal": f"{goal}-attacked"} | keys
+def _attacked(goal: str, army: str, side: int) -> Keys:
+    return {"board": side, "place": army, "goal": f"{goal}-attacked"}
 
 
+CONTROL = "domination: queens, 14×14, counted"
 PROBLEMS = {
-    "fewest attacked, 14 queens, 13x13": _attacked("min", "Q" * 14, 13),
-    "most attacked, 8 queens, 18x18": _attacked("max", "Q" * 8, 18),
-    "domination, queens, 14x14, counted": fewest("Q", 14, count=True),
-    "total domination, queens, 15x15": fewest("Q", 15, "total"),
-    "domination, knights, 15x15, counted": fewest("N", 15, count=True),
-    "sweep, wazirs, 22x22": fewest("W", 22, pieces=WAZIR),
-    "count 17 queens without a1": queens_problem(17, forbidden=[(0, 0)]) | {"count": "solutions"},
+    "confinement: fewest attacked by 14 queens, 13×13": _attacked("min", "Q" * 14, 13),
+    "coverage: most attacked by 8 queens, 18×18": _attacked("max", "Q" * 8, 18),
+    CONTROL: fewest("Q", 14, count=True),
+    "domination: queens, 15×15, total": fewest("Q", 15, "total"),
+    "domination: knights, 15×15, counted": fewest("N", 15, count=True),
+    "completion: 17 queens without a1, counted": queens_problem(17, forbidden=[(0, 0)])
+    | {"count": "solutions"},
+    "profile: wazirs, 24×24": fewest("W", 24, pieces=WAZIR),
+    "profile: kings, 24×24, total": fewest("K", 24, "total"),
 }
-CONTROL = "domination, queens, 14x14, counted"
+"""Each name begins with its method. Left to choose, `search` would give some of the time to a rival."""
 
 
 def _run(name: str, threads: int = 1) -> tuple[float, object]:
     """The wall time and the answer."""
     problem = state(**PROBLEMS[name])
-    timing, outcome = time_backend(search, problem, threads=threads)
+    timing, outcome = time_backend(search, problem, {"method": name.split(":")[0]}, threads=threads)
     if outcome.status != ("optimal" if problem.goal else "feasible"):
         raise RuntimeError(f"{name}: the run ends as {outcome.status}")
     return timing.wall, (outcome.value, outcome.solutions, outcome.classes)

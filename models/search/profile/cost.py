@@ -4,7 +4,7 @@ from models.analysis.army import most_pieces
 from models.analysis.rule_effects import only_independent
 from models.analysis.structure import structure
 from models.problem import Balance, Problem, Quota
-from models.problem.pieces import BISHOP, ROOK
+from models.problem.pieces import BISHOP, KING, ROOK
 
 MOST_LINES = 18
 WIDEST = 40
@@ -12,6 +12,7 @@ WIDEST_PROOF = 20
 WIDEST_COUNT = 16
 WIDEST_FOR_KINGS = 24
 """Of the band of squares that the sweep's edge reaches: the board's width times the longest leap."""
+LONG_RIM = 16
 SHORTEST_HEAD_START = 0.25
 FEW_PIECES = 10
 """So many that leave each other alone are counted by their clashes, whatever the band."""
@@ -51,7 +52,12 @@ def head_start(problem: Problem) -> float | None:
     else:
         # Branching wins unless the relaxation is weak, or its small errors add up along a strip.
         weak_bound = length >= 2 * width or (rules.domination == "attack" and reach == 1)
-        leads = rules.domination != "none" and weak_bound and band <= WIDEST_PROOF
+        # Only a king's reach tiles a board up to its rim. The relaxation misses what others waste.
+        wastes_rim = reach == 1 and all(len(piece.leaps) < len(KING.leaps) for piece in pieces)
+        leads = rules.domination != "none" and (
+            (weak_bound and band <= WIDEST_PROOF)
+            or (wastes_rim and LONG_RIM <= width <= band <= WIDEST_FOR_KINGS)
+        )
     if leads and not sums:
         return 0
     # From a band of 16, the time doubles with every 4 more.
