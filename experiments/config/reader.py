@@ -41,6 +41,14 @@ def _seeds(top: _Top, entry: BackendEntry) -> range | list[None]:
     return entry.keys.seeds or top.seeds or range(DEFAULT_SEEDS)
 
 
+def _warn_of_idle_seeds(entries: list[tuple[int, BackendEntry]]) -> None:
+    """A written entry may stand for a grid, in which one randomised backend is enough to use them."""
+    random = {index for index, entry in entries if entry.backend.randomised(entry.options)}
+    for entry in {i: entry for i, entry in entries if entry.keys.seeds and i not in random}.values():
+        advice = "a solver is repeated by `repeats`" if entry.solver else "it runs once"
+        log.warning("`seeds` has no effect on %s; %s", entry.keys.name or entry.backend.name, advice)
+
+
 def _limits(top: _Top, case: Case, entry: BackendEntry) -> RunLimits:
     """The nearest setting holds. Of a problem's time limit and a backend entry's, that is the shorter."""
     own = entry.keys
@@ -114,6 +122,7 @@ def build_config(data: object, name: str, folder: Path) -> Plan:
             raise refusal("seeds", f"the runs are past the limit of {MAX_RUNS:,}; split the config")
     if mistakes:
         raise InputError(mistakes)
+    _warn_of_idle_seeds(entries)
     runs = [run for case in cases for e in backends if e.takes(case) for run in _runs(top, case, e)]
     log.info("planned %d runs: %d problems, %d backends", len(runs), len(cases), len(backends))
     memory_limit = top.memory_limit or RunLimits.memory_limit

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from experiments.config.reader import read_config
+from experiments.config.reader import build_config, read_config
 from models.language import squares
 from models.mistakes import InputError
 from tests.support.commands import ROOT, command
@@ -227,3 +227,21 @@ problems: [{board: 3, goal: satisfy}, {board: 3, goal: satisfy, time_limit: 25}]
 """)
     assert [run.limits.time_limit for run in plan.runs] == [30, 20, 25, 20]
     assert [run.limits.memory_limit for run in plan.runs] == [100, 200, 100, 200]
+
+
+@pytest.mark.parametrize(
+    ("entry", "warnings"),
+    [
+        (
+            {"use": "sat", "symmetry": [True, False]},
+            ["`seeds` has no effect on sat; a solver is repeated by `repeats`"],
+        ),
+        ({"use": "search"}, ["`seeds` has no effect on search; it runs once"]),
+        ({"use": "greedy", "ties": ["first", "random"]}, []),
+    ],
+)
+def test_seeds_that_change_nothing_are_pointed_out(entry, warnings, caplog, tmp_path):
+    problem = {"board": 4, "place": {"Q": "any"}, "rules": ["independent"], "goal": "max-pieces"}
+    with caplog.at_level("WARNING"):
+        build_config({"problems": [problem], "backends": [entry | {"seeds": 3}]}, "", tmp_path)
+    assert caplog.messages == warnings
