@@ -9,14 +9,14 @@ from models.analysis.blocking import blockable_slides
 from models.analysis.classes import Rows, members, symmetries_in
 from models.analysis.conflicts import fixed_pieces_clash
 from models.backend import Context, Incumbent, Outcome, Scale
-from models.kernels.bits import pack
+from models.kernels.bits import pack, unpack
 from models.runtime.context import OutOfTime
 from models.runtime.incumbent import Counts
 from models.search.domination.burnside import totals
 from models.search.domination.collector import Wanted
 from models.search.domination.prover import FIRST, Prover, Setting
-from models.search.domination.tables import build_tables, split, whole_board
-from models.search.shared.line_bound import fewest_pieces
+from models.search.domination.tables import Region, build_tables, split, whole_board
+from models.search.shared.line_bound import fewest_on_two_axes, fewest_pieces
 from models.search.shared.set_cover import Cover, list_covers
 from models.search.shared.stock import Army, stock_of
 from models.thresholds import Threshold
@@ -44,17 +44,18 @@ class DominationSolver:
         self.finished = False
         """Whether every step came to its end. A step that is stopped raises `OutOfTime`."""
 
+    def _part_prover(self, part: Region) -> Prover:
+        squares = set(np.flatnonzero(unpack(part.candidates)).tolist())
+        fewest = fewest_on_two_axes(self.problem, squares)
+        return Prover(self.setting, part, Army((0,), (len(squares),)), fewest, self._report)
+
     def _provers(self) -> list[Prover]:
         whole = whole_board(self.cover)
         if parts_are_independent(self.cover):
             parts = split(self.setting.tables, whole)
             # Each part takes a piece, so the stock's lower end then asks for nothing more.
             if len(parts) >= max(2, self.stock.low[0]):
-                sizes = [int(np.bitwise_count(part.candidates.view(np.uint64)).sum()) for part in parts]
-                return [
-                    Prover(self.setting, part, Army((0,), (size,)), 0, self._report)
-                    for part, size in zip(parts, sizes, strict=True)
-                ]
+                return list(map(self._part_prover, parts))
         return [Prover(self.setting, whole, self.stock, fewest_pieces(self.problem), self._report)]
 
     def _report(self) -> None:

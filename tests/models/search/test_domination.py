@@ -12,7 +12,7 @@ from models.search import domination, profile
 from models.search.domination import collector as harvest
 from models.search.domination import lines, prover, tables, task
 from models.search.profile import solver as profile_run
-from models.search.shared.line_bound import fewest_pieces
+from models.search.shared.line_bound import fewest_on_two_axes, fewest_pieces
 from tests.support.conformance import assert_exact, run, seeded
 from tests.support.domination_problems import domination_problem
 from tests.support.oracle import brute_force
@@ -150,6 +150,33 @@ def test_the_line_bound_never_exceeds_the_optimum():
                 walled = fewest(kind, {"rows": rows + 2, "columns": columns + 2}, walls="edge")
                 assert fewest_pieces(state(**walled)) == 0
                 assert fewest_pieces(state(**keys)) <= figures(walled)[1] == figures(keys)[1]
+
+
+@pytest.mark.parametrize("kind", "RB")
+@pytest.mark.parametrize("rules", [COVER, ATTACK])
+@pytest.mark.parametrize("wrap", [False, True, "columns", "rows"])
+def test_the_bound_on_two_axes_never_exceeds_brute_force(kind, rules, wrap):
+    for rows, columns in [(2, 2), (2, 4), (3, 3), (3, 2)]:
+        for more in [{}, {"fixed": [f"{kind}a1", f"{kind}b2"]}, {"forbidden": ["a1", "b2"]}]:
+            keys = fewest(kind, {"rows": rows, "columns": columns}, rules, wrap=wrap, **more)
+            optimum = brute_force(keys).value
+            assert optimum == figures(keys)[1]
+            assert optimum is None or fewest_pieces(state(**keys)) <= optimum
+
+
+@pytest.mark.parametrize("side", [3, 4, 5, 17, 23, 31, 32])
+def test_bishops_meet_the_formulas_of_cockayne_gamble_and_shepherd(side):
+    for rule, number in {"cover-all": side, "attack-all": 2 * math.ceil(2 * (side - 1) / 3)}.items():
+        keys = fewest("B", side, [rule])
+        assert fewest_pieces(state(**keys)) == number
+        assert figures(keys)[:2] == ("optimal", number)
+
+
+def test_the_bound_on_two_axes_declines_what_it_does_not_name():
+    for more in [{"wrap": "mobius"}, {"walls": ["c3"]}, {"targets": "edge"}, {"fixed": ["Ra1"]}]:
+        assert fewest_on_two_axes(state(**fewest("B", 7, **more)), range(49)) == 0
+    assert fewest_on_two_axes(state(**fewest("B", 7)), range(0, 49, 2)) == 3
+    assert fewest_on_two_axes(state(**fewest("B", 7)), range(2, 49, 2)) == 0
 
 
 # From the OEIS. Each row has a piece, its rules, further keys, the first size and the terms.
