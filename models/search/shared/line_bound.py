@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from models.analysis import once_a_problem
 from models.analysis.structure import structure
 from models.problem import Problem
 from models.problem.board import Board, Square
@@ -48,22 +49,28 @@ def _fewest_for(crossings: list[set[int]], each_is_attacked: bool) -> int:
     return max(fewest, -(-2 * len(apart) // 3))
 
 
-def fewest_on_two_axes(problem: Problem, squares: Container[Square]) -> int:
-    """A lower bound on the pieces placed on these squares, if all move as rooks or as bishops do. Else 0."""
+@once_a_problem
+def _bounds_by_colour(problem: Problem) -> list[tuple[set[Square], int]]:
+    """The open squares of each colour that bishops keep to, or else of the board, and their least pieces."""
     like = next((like for like in (ROOK, BISHOP) if dominates_along_lines(problem, like)), None)
     if like is None:
-        return 0
+        return []
     # Each line of a cylinder lies within one of the torus.
     board = replace(problem.board, wrap=bool(problem.board.wrap))
-    parts = defaultdict(set)
+    parts, keeps_colour = defaultdict(set), like is BISHOP and seams_keep_colours(board)
     for square in board.squares():
-        parts[like is BISHOP and seams_keep_colours(board) and board.is_dark(square)].add(square)
-    elsewhere = {square for square in problem.open_squares() if square not in squares}
-    total, is_total = 0, structure(problem).domination == "attack"
-    for part in filter(elsewhere.isdisjoint, parts.values()):
+        parts[keeps_colour and board.is_dark(square)].add(square)
+    bounds, is_total = [], structure(problem).domination == "attack"
+    for part in parts.values():
         fixed = sum(square in part for square, _ in problem.fixed)
-        total += max(0, _fewest_for(_crossings(board, like, part), is_total) - fixed)
-    return total
+        fewest = _fewest_for(_crossings(board, like, part), is_total) - fixed
+        bounds.append((part.intersection(problem.open_squares()), max(0, fewest)))
+    return bounds
+
+
+def fewest_on_two_axes(problem: Problem, squares: Container[Square]) -> int:
+    """A lower bound on the pieces placed on these squares, if all move as rooks or as bishops do. Else 0."""
+    return sum(fewest for part, fewest in _bounds_by_colour(problem) if all(at in squares for at in part))
 
 
 def fewest_pieces(problem: Problem) -> int:
